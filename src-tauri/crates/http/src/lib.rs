@@ -1,4 +1,4 @@
-//! How Assay connects over HTTP, whatever it asks for.
+//! What all of Assay's HTTP clients share: the proxy, certificates, `Retry-After` and error messages.
 
 use std::{
     error::Error,
@@ -8,15 +8,16 @@ use std::{
 
 use reqwest::{Client, ClientBuilder, Url, header::HeaderMap};
 
-const CONNECT_TIME: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The way to a server.
+/// How a server is reached, which decides how its client is set up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Route {
     /// Through the system's proxy, if it has one.
     Outside,
+    /// HTTPS on this machine, with no proxy.
     Loopback,
-    /// Needs no certificates, which are slow to load and missing from some containers.
+    /// HTTP on this machine. It needs no certificates, which are slow to load and missing from some containers.
     PlainLoopback,
 }
 
@@ -34,7 +35,7 @@ impl Route {
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is the provider that we build")]
         let _already_installed = rustls::crypto::ring::default_provider().install_default();
         let builder =
-            Client::builder().user_agent(concat!("Assay/", env!("CARGO_PKG_VERSION"))).connect_timeout(CONNECT_TIME);
+            Client::builder().user_agent(concat!("Assay/", env!("CARGO_PKG_VERSION"))).connect_timeout(CONNECT_TIMEOUT);
         match self {
             Self::Outside => builder,
             Self::Loopback => builder.no_proxy(),
@@ -50,16 +51,17 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// The URL's host, if that is an IP address.
 pub fn ip(url: &Url) -> Option<IpAddr> {
     host(url).parse().ok()
 }
 
-/// An IPv6 address comes without its brackets.
+/// The URL's host. An IPv6 address is given without its brackets.
 pub fn host(url: &Url) -> &str {
     url.host_str().unwrap_or_default().trim_matches(['[', ']'])
 }
 
-/// The pause that a response's headers ask for.
+/// How long a response's headers ask the client to wait before it tries again.
 pub fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
     let header = |name| headers.get(name)?.to_str().ok().map(str::trim);
     header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000).or_else(|| {
@@ -70,11 +72,12 @@ pub fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
     })
 }
 
+/// Parses a number of seconds, which may have a fraction.
 pub fn seconds(text: &str) -> Option<Duration> {
     Duration::try_from_secs_f64(text.parse().ok()?).ok()
 }
 
-/// The deepest error of the chain: the others quote the address, which may hold a token.
+/// The message of the innermost error. The outer ones quote the URL, which may hold a token.
 pub fn cause(mut error: &(dyn Error + 'static)) -> String {
     while let Some(source) = error.source() {
         error = source;

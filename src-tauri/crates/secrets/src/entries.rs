@@ -6,7 +6,7 @@ use regex::{Captures, Regex};
 
 use crate::{Secret, forms};
 
-/// A larger file is data, whatever its name.
+/// A larger file is taken for data and is not searched, whatever its name.
 pub const LARGEST_FILE: u64 = 1 << 20;
 
 const QUOTED: &str = r#""(?<double>(?:[^"\\]|\\(?s:.))*)"|'(?<single>[^']*)'"#;
@@ -47,7 +47,7 @@ pub fn secrets_in(file_name: &str, content: &[u8]) -> Vec<Secret> {
     } else {
         settings(&text, [".py", ".r", ".rprofile"].iter().any(|ending| file_name.ends_with(ending)))
     };
-    // A value's own name says more than the name of its form.
+    // For a value that was found both ways, the setting's name is more useful than the format's.
     secrets.retain(|secret| named.iter().all(|other| other.value != secret.value));
     named.append(&mut secrets);
     named
@@ -61,7 +61,7 @@ fn settings(text: &str, is_code: bool) -> Vec<Secret> {
     let mut position = 0;
     while let Some(found) = INLINE.captures_at(text, position) {
         let name = &found["name"];
-        // The line has given the whole of a value that this match may cut short.
+        // Skip a match that is only the start of a value which `LINE` has already found in full.
         if !(found.name("bare").is_some()
             && secrets.iter().any(|it| it.name == name && it.value.starts_with(&found["bare"])))
         {
@@ -87,7 +87,7 @@ fn values(found: &Captures, is_code: bool) -> Vec<String> {
     }
 }
 
-/// Windows PowerShell writes UTF-16.
+/// Decodes UTF-8, or the UTF-16 that Windows PowerShell writes.
 fn decode(content: &[u8]) -> String {
     match content.strip_prefix(b"\xff\xfe") {
         Some(rest) => {

@@ -12,16 +12,18 @@ use zip::ZipArchive;
 
 use crate::{Mask, is_secret_file, matcher::Hit};
 
-/// Each begins a note that lists files.
+/// The start of the note that lists the masked files.
 pub const MASKED_NOTE: &str = "Secrets were masked in";
+/// The start of the note that lists the files which were left out.
 pub const LEFT_OUT_NOTE: &str = "Files that hold a secret which cannot be masked were left out";
 
 const BLOCK_BYTES: u64 = 1 << 20;
-/// Longer than any secret, and than what is looked at before one.
+/// Blocks overlap by this much, which is more than any secret and the context that is checked before it.
 const OVERLAP_BYTES: usize = 32 << 10;
 /// How much of a compressed file's content is searched.
 const UNPACKED_BYTES: u64 = 64 << 20;
 
+/// What a search of a file for secrets found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Finding {
     Clean,
@@ -31,31 +33,31 @@ pub enum Finding {
     Unmaskable,
 }
 
-/// Ends where a compressed file is damaged, so that what comes before is still searched.
-struct UpToDamage<R>(R);
+/// Treats a read error as the end, so that the intact start of a damaged compressed file is still searched.
+struct IgnoreErrors<R>(R);
 
-impl<R: Read> Read for UpToDamage<R> {
+impl<R: Read> Read for IgnoreErrors<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         Ok(self.0.read(buffer).unwrap_or(0))
     }
 }
 
 impl Mask {
-    /// Reads a file, also inside gzip and zip, and then rewinds it.
+    /// Searches a file for secrets, also inside gzip and zip, and then rewinds it.
     pub fn inspect(&self, mut file: impl Read + Seek) -> io::Result<Finding> {
         let mut head = Vec::new();
         file.by_ref().take(8 << 10).read_to_end(&mut head)?;
         file.rewind()?;
-        let has_secret = |content: &mut dyn Read| self.copy(UpToDamage(content), io::sink()).is_ok_and(|it| it > 0);
-        let is_packed_secret = match head[..] {
+        let has_secret = |content: &mut dyn Read| self.copy(IgnoreErrors(content), io::sink()).is_ok_and(|it| it > 0);
+        let is_unmaskable = match head[..] {
             [0x1f, 0x8b, ..] => has_secret(&mut MultiGzDecoder::new(BufReader::new(&mut file)).take(UNPACKED_BYTES)),
             [b'P', b'K', 3, 4, ..] => ZipArchive::new(BufReader::new(&mut file)).is_ok_and(|mut zip| {
-                let mut room = UNPACKED_BYTES;
+                let mut bytes_left = UNPACKED_BYTES;
                 (0..zip.len()).any(|index| {
                     let Ok(entry) = zip.by_index(index) else { return false };
-                    let mut content = entry.take(room);
+                    let mut content = entry.take(bytes_left);
                     let is_found = has_secret(&mut content);
-                    room = content.limit();
+                    bytes_left = content.limit();
                     is_found
                 })
             }),
@@ -64,12 +66,14 @@ impl Mask {
             _ => return file.rewind().map(|()| Finding::Maskable),
         };
         file.rewind()?;
-        Ok(if is_packed_secret { Finding::Unmaskable } else { Finding::Clean })
+        Ok(if is_unmaskable { Finding::Unmaskable } else { Finding::Clean })
     }
 
     /// Copies with every secret masked, and returns how many there were.
     pub fn copy(&self, mut from: impl Read, mut to: impl Write) -> io::Result<usize> {
-        let (mut buffer, mut written, mut count) = (Vec::new(), 0, 0);
+        let mut buffer = Vec::new();
+        let mut written = 0;
+        let mut count = 0;
         loop {
             let is_last = (from.by_ref().take(BLOCK_BYTES).read_to_end(&mut buffer)? as u64) < BLOCK_BYTES;
             // A secret that starts in the overlap may go on in the next block.
@@ -77,7 +81,7 @@ impl Mask {
             for Hit { range, name } in self.find(&buffer) {
                 if range.end > written && range.start < settled {
                     to.write_all(&buffer[written..range.start.max(written)])?;
-                    to.write_all(self.marks.spell(name, &buffer[range.clone()]).as_bytes())?;
+                    to.write_all(self.marks.mark_for(name, &buffer[range.clone()]).as_bytes())?;
                     written = range.end;
                     count += 1;
                 }
@@ -95,20 +99,29 @@ impl Mask {
     /// Makes a folder that an export has just written safe to pass on, and returns notes on what it changed.
     /// It masks text files, and deletes `.env` and the like and any other file that holds a secret.
     pub fn clean_exported_folder(&self, root: &Path) -> io::Result<Vec<String>> {
-        let (mut masked, mut left_out) = (Vec::new(), Vec::new());
+        let mut masked = Vec::new();
+        let mut left_out = Vec::new();
         let mut folders = vec![root.to_owned()];
         while let Some(folder) = folders.pop() {
             for entry in fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()? {
-                let (path, kind) = (entry.path(), entry.file_type()?);
-                let shown = path.strip_prefix(root).unwrap_or(&path).display().to_string();
+                let path = entry.path();
+                let kind = entry.file_type()?;
+                let relative = path.strip_prefix(root).unwrap_or(&path).display().to_string();
                 if kind.is_dir() {
                     folders.push(path);
                 } else if kind.is_file() {
                     let is_for_keys = is_secret_file(&entry.file_name().to_string_lossy());
-                    match if is_for_keys { Finding::Unmaskable } else { self.inspect(File::open(&path)?)? } {
+                    let finding = if is_for_keys { Finding::Unmaskable } else { self.inspect(File::open(&path)?)? };
+                    match finding {
                         Finding::Clean => {}
-                        Finding::Maskable => self.rewrite(&folder, &path).map(|()| masked.push(shown))?,
-                        Finding::Unmaskable => fs::remove_file(&path).map(|()| left_out.push(shown))?,
+                        Finding::Maskable => {
+                            self.rewrite(&folder, &path)?;
+                            masked.push(relative);
+                        }
+                        Finding::Unmaskable => {
+                            fs::remove_file(&path)?;
+                            left_out.push(relative);
+                        }
                     }
                 }
             }

@@ -1,4 +1,4 @@
-//! Keys that can be recognised by their form alone.
+//! Recognises keys in well-known formats, such as `sk-...` and `ghp_...`.
 
 use std::sync::LazyLock;
 
@@ -39,10 +39,10 @@ const FORMS: &[(&str, &str)] = &[
     ),
 ];
 
-/// One pass finds the places, and the patterns are then told apart only there.
-static ANY: LazyLock<Regex> =
+/// All the patterns in one, to search a text in a single pass. `EACH_FORM` then tells which pattern matched.
+static ANY_FORM: LazyLock<Regex> =
     LazyLock::new(|| compile(&FORMS.iter().map(|(_, pattern)| *pattern).collect::<Vec<_>>().join("|")));
-static EACH: LazyLock<Vec<Regex>> =
+static EACH_FORM: LazyLock<Vec<Regex>> =
     LazyLock::new(|| FORMS.iter().map(|(_, pattern)| compile(&format!("^(?:{pattern})"))).collect());
 
 fn compile(pattern: &str) -> Regex {
@@ -50,8 +50,9 @@ fn compile(pattern: &str) -> Regex {
 }
 
 pub(crate) fn find(text: &[u8]) -> Vec<Hit<'static>> {
-    let (mut hits, mut position) = (Vec::new(), 0);
-    while let Some(found) = ANY.find_at(text, position) {
+    let mut hits = Vec::new();
+    let mut position = 0;
+    while let Some(found) = ANY_FORM.find_at(text, position) {
         let hit = identify(text, found.start(), found.as_bytes());
         position = if hit.is_some() { found.end() } else { found.start() + 1 };
         hits.extend(hit);
@@ -59,12 +60,13 @@ pub(crate) fn find(text: &[u8]) -> Vec<Hit<'static>> {
     hits
 }
 
+/// Names the format of a match, or gives `None` if the match only looks like a key.
 fn identify(text: &[u8], start: usize, found: &[u8]) -> Option<Hit<'static>> {
     if found[0].is_ascii_alphanumeric() && !starts_word(text, start) {
         return None;
     }
     let (name, captures) =
-        FORMS.iter().zip(&*EACH).find_map(|((name, _), form)| Some((*name, form.captures(found)?)))?;
+        FORMS.iter().zip(&*EACH_FORM).find_map(|((name, _), form)| Some((*name, form.captures(found)?)))?;
     let secret = captures.get(1).unwrap_or(captures.get_match());
     let value = String::from_utf8_lossy(secret.as_bytes());
     let is_lookalike = match name {

@@ -16,9 +16,9 @@ pub fn first_mark(text: &str) -> Option<&str> {
     text.contains(MARK_START).then(|| MARK.find(text)).flatten().map(|mark| mark.as_str())
 }
 
-/// The marks that one session has handed out. They are kept in memory only.
+/// The marks that one session has issued, with their values. They are kept in memory only.
 pub struct Marks {
-    /// Keeps a mark from helping anyone to guess a weak password.
+    /// Salts the hash in each mark, so that a mark does not help anyone to guess a weak password.
     pub(crate) salt: String,
     values: Mutex<HashMap<String, String>>,
 }
@@ -33,14 +33,15 @@ impl Marks {
     }
 
     /// The same value always gets the same mark, so that a provider's cache of the conversation stays valid.
-    pub(crate) fn spell(&self, name: &str, value: &[u8]) -> String {
+    pub(crate) fn mark_for(&self, name: &str, value: &[u8]) -> String {
         let hash = Sha256::new_with_prefix(&self.salt).chain_update(value).finalize();
         let tag: String = hash.iter().take(6).map(|byte| char::from(b'a' + byte % 26)).collect();
         format!("{MARK_START}{name}:{tag}]")
     }
 
-    pub(crate) fn hand_out(&self, name: &str, value: &str) -> String {
-        let mark = self.spell(name, value.as_bytes());
+    /// Returns the mark for a value, and remembers the value so that it can be restored.
+    pub(crate) fn issue(&self, name: &str, value: &str) -> String {
+        let mark = self.mark_for(name, value.as_bytes());
         self.values.lock().insert(mark.clone(), value.to_owned());
         mark
     }

@@ -18,12 +18,12 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// `former` are the fingerprints of secrets whose values are no longer at hand.
+    /// `former` are the fingerprints of secrets whose values are no longer known.
     pub fn new(secrets: &[Secret], former: Vec<Fingerprint>, marks: Arc<Marks>) -> Self {
         Self { matcher: Matcher::new(secrets, former), marks }
     }
 
-    /// In order, and without overlaps.
+    /// Every secret in `text`, in order. Overlapping hits are merged.
     pub(crate) fn find(&self, text: &[u8]) -> Vec<Hit<'_>> {
         let mut hits = self.matcher.find(&self.marks.salt, text);
         hits.extend(forms::find(text));
@@ -38,20 +38,21 @@ impl Mask {
         hits
     }
 
-    /// Borrowed if it holds no secret.
+    /// Masks a text. The result is borrowed if the text holds no secret.
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let (mut masked, mut copied) = (String::new(), 0);
+        let mut masked = String::new();
+        let mut copied = 0;
         for Hit { range, name } in self.find(text.as_bytes()) {
             let start = text.floor_char_boundary(range.start).max(copied);
             let end = text.ceil_char_boundary(range.end);
             masked.push_str(&text[copied..start]);
-            masked.push_str(&self.marks.hand_out(name, &text[start..end]));
+            masked.push_str(&self.marks.issue(name, &text[start..end]));
             copied = end;
         }
         if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied..]) }
     }
 
-    /// Returns whether anything was masked, as do the methods for JSON.
+    /// Masks in place, and returns whether anything changed, as the methods for JSON do.
     pub fn string(&self, text: &mut String) -> bool {
         let Cow::Owned(masked) = self.text(text) else { return false };
         *text = masked;
@@ -83,7 +84,7 @@ impl Mask {
             *text = masked;
             return true;
         }
-        // The mark took the place of a number, or of half an escape.
+        // A mark replaced a number or half of an escape, which broke the JSON. Mask the parsed value instead.
         *text = serde_json::from_str(text).map_or(masked, |mut value| {
             self.json(&mut value);
             value.to_string()
@@ -103,19 +104,19 @@ impl Mask {
 
     /// Each secret in `text`, as its mark and its value.
     pub fn secrets_in<'a>(&self, text: &'a str) -> Vec<(String, &'a str)> {
-        let marked = |Hit { range, name }| text.get(range).map(|value| (self.marks.hand_out(name, value), value));
+        let marked = |Hit { range, name }| text.get(range).map(|value| (self.marks.issue(name, value), value));
         self.find(text.as_bytes()).into_iter().filter_map(marked).collect()
     }
 
     /// Turns the marks in `text` back into the values that `is_allowed` accepts, and also returns the other marks.
     pub fn restore(&self, text: &str, is_allowed: impl Fn(&str) -> bool) -> (String, Vec<String>) {
-        let mut left = Vec::new();
+        let mut unrestored = Vec::new();
         let restored = MARK.replace_all(text, |mark: &regex::Captures| {
             self.marks.value_of(&mark[0]).filter(|value| is_allowed(value)).unwrap_or_else(|| {
-                left.push(mark[0].to_owned());
+                unrestored.push(mark[0].to_owned());
                 mark[0].to_owned()
             })
         });
-        (restored.into_owned(), left)
+        (restored.into_owned(), unrestored)
     }
 }

@@ -29,14 +29,15 @@ const SETTINGS_STEMS: &str = "secret secrets credentials token api_keys apikeys"
 const SETTINGS_STARTS: &str = "client_secret service-account service_account secrets.";
 const SETTINGS_EXTENSIONS: &str = "json toml yaml yml ini cfg conf";
 
-/// `name` is in upper case.
+/// Whether an environment variable holds a secret. `name` must be in upper case.
 pub fn is_secret(name: &str, value: &str) -> bool {
-    let named_so = name.split('_').any(|part| {
+    let has_secret_name = name.split('_').any(|part| {
         let part = part.trim_end_matches(|c: char| c.is_ascii_digit());
         SECRET_PARTS.contains(&part) || SECRET_ENDINGS.iter().any(|ending| part.ends_with(ending))
     });
-    // The login shell's profile may need the proxy. A confined program gets Assay's in its place.
-    named_so
+    // A proxy's URL is exempt, since the login shell's profile may need it. A sandboxed program gets Assay's proxy
+    // instead.
+    has_secret_name
         || name.ends_with("_PWD")
         || name.ends_with("CONNECTION_STRING")
         || (has_password(value) && !name.ends_with("_PROXY"))
@@ -51,26 +52,27 @@ fn has_password(value: &str) -> bool {
 
 /// Whether a file of this name exists to hold keys. Exports leave such files out.
 pub fn is_secret_file(name: &str) -> bool {
-    // As a file system that ignores case does, which also takes the long s for an s.
+    // Folds case as a case-insensitive file system does, which also treats the long s (ſ) as an s.
     let name = name.to_uppercase().to_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
     let is_named_as_settings =
-        is_among(SETTINGS_STEMS, stem) || SETTINGS_STARTS.split(' ').any(|start| stem.starts_with(start));
-    is_among(FILE_NAMES, &name)
+        is_listed(SETTINGS_STEMS, stem) || SETTINGS_STARTS.split(' ').any(|start| stem.starts_with(start));
+    is_listed(FILE_NAMES, &name)
         || FILE_STARTS.split(' ').any(|start| name.starts_with(start))
         || FILE_ENDINGS.split(' ').any(|ending| name.ends_with(ending))
-        || (is_named_as_settings && is_among(SETTINGS_EXTENSIONS, extension))
+        || (is_named_as_settings && is_listed(SETTINGS_EXTENSIONS, extension))
 }
 
 /// Whether a file of this name is searched for secrets. Besides [`is_secret_file`], these hold other things too.
 pub fn may_hold_secrets(name: &str) -> bool {
     let lower = name.to_lowercase();
-    is_among(".rprofile secrets.py secrets.r credentials.py credentials.r", &lower)
+    is_listed(".rprofile secrets.py secrets.r credentials.py credentials.r", &lower)
         || lower.ends_with(".pem")
         || lower.ends_with(".key")
         || is_secret_file(name)
 }
 
-pub(crate) fn is_among(words: &str, word: &str) -> bool {
+/// Whether `word` is in a list of words separated by spaces.
+pub(crate) fn is_listed(words: &str, word: &str) -> bool {
     words.split_whitespace().any(|listed| listed == word)
 }

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     marks::MARK_START,
-    names::{is_among, is_secret},
+    names::{is_listed, is_secret},
 };
 
 /// A name that ends in one of these describes a secret, as `TOKEN_URL` does, or is an ordinary setting.
@@ -18,7 +18,8 @@ const ORDINARY_ENDINGS: &str = "ACCOUNT ALGORITHM BRANCH BUCKET COL COLUMN COMMI
     USERNAME VERSION";
 /// In `SORT_KEY` and the like, the key is a column.
 const ORDINARY_KEYS: &str = "BATCH CACHE FOREIGN GROUP ID INDEX JOIN LABEL MERGE PARTITION PRIMARY PUBLIC SAMPLE SORT";
-const NO_VALUES: &str = "true false yes no on off none null nil na 0 1";
+/// Values that are switches or mean "unset", and so are never secrets.
+const NON_SECRET_VALUES: &str = "true false yes no on off none null nil na 0 1";
 /// Default passwords and dummy keys, which are also ordinary words.
 const COMMON_VALUES: &str = "password passwd postgres postgresql mariadb mongodb secret changeme example default \
     ollama lm-studio not-needed placeholder required disabled enabled testing";
@@ -58,37 +59,38 @@ fn salted_hash(salt: &str, value: &[u8]) -> String {
 
 impl Secret {
     pub(crate) fn new(name: &str, value: &str) -> Self {
-        let is_allowed = |sign: &char| sign.is_ascii_alphanumeric() || "_.-".contains(*sign);
+        let is_allowed = |character: &char| character.is_ascii_alphanumeric() || "_.-".contains(*character);
         Self { name: name.chars().filter(is_allowed).take(64).collect(), value: value.to_owned() }
     }
 
-    /// The secrets in a setting whose name says that it has one, and the password of any address.
+    /// The secrets in a setting: its value if its name suggests a secret, and otherwise the password of a URL in it.
     pub fn if_named_so(name: &str, value: &str) -> Vec<Self> {
-        if is_named_secret(&in_upper_case(name), value) {
+        if is_named_secret(&normalised_name(name), value) {
             Self::declared(name, value)
         } else {
-            Self::in_address(name, value)
+            Self::in_url(name, value)
         }
     }
 
-    /// As [`Self::if_named_so`], in a place for secrets: there a value that looks generated counts under any name.
+    /// As [`Self::if_named_so`], for a setting in a file that is meant for secrets. There, a value that looks generated
+    /// counts under any name.
     pub fn if_likely(name: &str, value: &str) -> Vec<Self> {
-        if looks_generated(value) && !reads_as_label(value) && !is_ordinary_name(&in_upper_case(name)) {
+        if looks_generated(value) && !looks_like_label(value) && !is_ordinary_name(&normalised_name(name)) {
             Self::declared(name, value)
         } else {
             Self::if_named_so(name, value)
         }
     }
 
-    /// The secrets in a value that is known to be for one, whatever its name.
+    /// The secrets in a value that is known to be a credential, whatever its name.
     pub fn declared(name: &str, value: &str) -> Vec<Self> {
         let value =
             ["Bearer ", "Basic ", "Token "].iter().find_map(|it| value.strip_prefix(it)).unwrap_or(value).trim();
-        if is_among(NO_VALUES, &value.to_lowercase()) || is_placeholder(value) || is_path(value) {
+        if is_listed(NON_SECRET_VALUES, &value.to_lowercase()) || is_placeholder(value) || is_path(value) {
             return Vec::new();
         }
         let Some((_, address)) = value.split_once("://") else { return vec![Self::new(name, value)] };
-        let logins = Self::in_address(name, value);
+        let logins = Self::in_url(name, value);
         if !logins.is_empty() {
             return logins;
         }
@@ -98,7 +100,7 @@ impl Secret {
     }
 
     /// The password in `scheme://user:password@host`, or a token in the place of the user.
-    fn in_address(name: &str, value: &str) -> Vec<Self> {
+    fn in_url(name: &str, value: &str) -> Vec<Self> {
         let password = || {
             let (login, _) = value.split_once("://")?.1.split([' ', '/']).next()?.rsplit_once('@')?;
             match login.split_once(':') {
@@ -113,7 +115,7 @@ impl Secret {
     /// Whether the value is likely to occur in ordinary text. Such a value is masked only where it follows its name.
     pub(crate) fn is_common(&self) -> bool {
         let is_number = self.value.parse::<f64>().is_ok();
-        self.value.len() < if is_number { 8 } else { 6 } || is_among(COMMON_VALUES, &self.value.to_lowercase())
+        self.value.len() < if is_number { 8 } else { 6 } || is_listed(COMMON_VALUES, &self.value.to_lowercase())
     }
 
     /// `None` for a value that is too short to be recognised safely.
@@ -127,33 +129,35 @@ impl Secret {
     }
 }
 
-fn in_upper_case(name: &str) -> String {
+fn normalised_name(name: &str) -> String {
     name.to_uppercase().replace(['.', '-'], "_").trim_matches('_').to_owned()
 }
 
-/// `JWT_EXPIRY` and `AUTH_DRIVER` only describe a secret, while `API_KEY_PROD` is one. There the value decides.
+/// Whether the name suggests a secret. `JWT_EXPIRY` and `AUTH_DRIVER` only describe one, while `API_KEY_PROD` is one,
+/// so for such names the value decides.
 fn is_named_secret(upper: &str, value: &str) -> bool {
     let last = upper.rsplit('_').next().unwrap_or_default();
-    let is_password = upper.contains("PASS") || is_among("PW PWD PIN", last);
-    let ends_so = is_secret(last, "") || is_among("PWD PIN", last);
-    if !ends_so && !is_secret(upper, "") {
+    let is_password = upper.contains("PASS") || is_listed("PW PWD PIN", last);
+    let ends_like_secret = is_secret(last, "") || is_listed("PWD PIN", last);
+    if !ends_like_secret && !is_secret(upper, "") {
         false
     } else if is_ordinary_name(upper) {
         looks_generated(value)
     } else if value.len() < 8 && value.parse::<f64>().is_ok() {
-        is_password && ends_so
+        is_password && ends_like_secret
     } else {
-        let is_word_or_address =
-            value.chars().all(|sign| sign.is_lowercase() || "/_".contains(sign)) || value.contains("://");
-        ends_so || is_password || upper.contains("WEBHOOK") || !is_word_or_address
+        let is_word_or_address = value.chars().all(|character| character.is_lowercase() || "/_".contains(character))
+            || value.contains("://");
+        ends_like_secret || is_password || upper.contains("WEBHOOK") || !is_word_or_address
     }
 }
 
 fn is_ordinary_name(upper: &str) -> bool {
     let mut parts = upper.rsplit('_');
-    let (last, before) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let last = parts.next().unwrap_or_default();
+    let before = parts.next().unwrap_or_default();
     // The address of a webhook is all that is needed to use it.
-    (is_among(ORDINARY_ENDINGS, last) && before != "WEBHOOK") || (last == "KEY" && is_among(ORDINARY_KEYS, before))
+    (is_listed(ORDINARY_ENDINGS, last) && before != "WEBHOOK") || (last == "KEY" && is_listed(ORDINARY_KEYS, before))
 }
 
 /// An empty value, a reference to another variable, or a template's `your-key-here`.
@@ -164,7 +168,7 @@ pub(crate) fn is_placeholder(value: &str) -> bool {
     value.strip_prefix('$').is_some_and(is_variable)
         || value.starts_with(MARK_START)
         || (is_template && !value.contains(char::is_numeric))
-        || value.chars().all(|sign| "xX*.".contains(sign))
+        || value.chars().all(|character| "xX*.".contains(character))
 }
 
 fn is_path(value: &str) -> bool {
@@ -175,7 +179,7 @@ fn is_path(value: &str) -> bool {
 
 /// Words and numbers joined by underscores, such as `Imaging_2021_release3`, which may well be in the data too.
 /// Those that are joined by hyphens alone can be a passphrase.
-fn reads_as_label(value: &str) -> bool {
+fn looks_like_label(value: &str) -> bool {
     const LONGEST_PART: usize = 15;
     let changes =
         |part: &str| part.as_bytes().windows(2).filter(|it| it[0].is_ascii_digit() != it[1].is_ascii_digit()).count();

@@ -10,13 +10,13 @@ use toml_edit::TableLike;
 use crate::document::{self, Document, set};
 use crate::environment::{self, Environment};
 use crate::folder::expand_home;
-use crate::saved::{Saved, id};
+use crate::saved::{SavedSettings, id};
 use crate::vault::Vault;
 use crate::{local_servers, sleep, tokens};
 
 const PATH_BYTES: usize = 4096;
 
-/// Every method blocks, and reads config.toml afresh, so that changes by an editor or another process are seen.
+/// Every method blocks, and reads config.toml again, so that changes by an editor or another process are seen.
 pub struct Config {
     home: PathBuf,
     pub(crate) document: Document,
@@ -104,13 +104,13 @@ impl Config {
         })
     }
 
-    /// None means that Assay finds one.
+    /// The configured interpreter. With `None`, Assay looks for one.
     pub fn interpreter(&self, language: Language) -> Option<String> {
         self.interpreter_in(&self.saved_or_default().0, language)
     }
 
     /// Reads another feature's part of config.toml. `T` names the top-level keys that it wants, as in
-    /// `struct Places { #[serde(default)] compute: BTreeMap<String, Place> }`. An error gives the line.
+    /// `struct Tables { #[serde(default)] compute: BTreeMap<String, SavedCompute> }`. An error gives the line.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
         self.document.read()
     }
@@ -120,11 +120,12 @@ impl Config {
         self.document.edit(|_, document| change(document::table(document, path)?))
     }
 
-    pub(crate) fn saved_or_default(&self) -> (Saved, Option<Error>) {
-        self.document.read().map_or_else(|error| (Saved::default(), Some(error)), |saved| (saved, None))
+    /// The saved settings or, if the file cannot be read, the defaults and the error.
+    pub(crate) fn saved_or_default(&self) -> (SavedSettings, Option<Error>) {
+        self.document.read().map_or_else(|error| (SavedSettings::default(), Some(error)), |saved| (saved, None))
     }
 
-    fn interpreter_in(&self, saved: &Saved, language: Language) -> Option<String> {
+    fn interpreter_in(&self, saved: &SavedSettings, language: Language) -> Option<String> {
         let (variable, saved) = match language {
             Language::Python => (environment::PYTHON, &saved.python),
             Language::R => (environment::RSCRIPT, &saved.rscript),
@@ -134,7 +135,7 @@ impl Config {
     }
 }
 
-/// Windows' "Copy as path" puts quotes around it.
+/// Validates a typed path, and removes the quotes that Windows' "Copy as path" adds.
 fn checked_path(typed: &str) -> Result<&str> {
     if typed.len() > PATH_BYTES {
         return Err(Error::limit(format!("An interpreter's path can have at most {PATH_BYTES} bytes.")));

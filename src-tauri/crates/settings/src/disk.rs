@@ -27,7 +27,7 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
     decode(&bytes).ok_or_else(|| io::Error::other("it is not saved as UTF-8"))
 }
 
-/// Notepad and PowerShell write byte order marks and UTF-16.
+/// Decodes UTF-8, and the byte-order marks and UTF-16 that Notepad and PowerShell write.
 fn decode(bytes: &[u8]) -> Option<String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
         (pairs, []) => String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok(),
@@ -60,7 +60,8 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
     write().map_err(|error| unwritable(path, &error))
 }
 
-/// Held until the file is dropped. The lock has a file of its own, because the others are replaced.
+/// Locks the settings until the returned file is dropped. The lock has its own file, because the settings files get
+/// replaced.
 pub(crate) fn lock(home: &Path) -> Result<File> {
     let path = home.join("config.lock");
     let open = || File::options().create(true).truncate(false).write(true).open(&path);

@@ -1,4 +1,4 @@
-//! config.toml as text: read afresh each time, and edited with the user's comments and unknown keys kept.
+//! config.toml as text: read again on every use, and edited with the user's comments and unknown keys kept.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 use crate::disk;
-use crate::saved::Saved;
+use crate::saved::SavedSettings;
 
 pub(crate) struct Document {
     home: PathBuf,
@@ -26,13 +26,13 @@ impl Document {
     }
 
     /// Writes nothing if the file is broken, or if `change` fails or would break it.
-    pub fn edit<T>(&self, change: impl FnOnce(&Saved, &mut DocumentMut) -> Result<T>) -> Result<T> {
+    pub fn edit<T>(&self, change: impl FnOnce(&SavedSettings, &mut DocumentMut) -> Result<T>) -> Result<T> {
         let _lock = disk::lock(&self.home)?;
         let before = self.text()?;
         let saved = self.parse(&before)?;
         let mut document =
-            before.parse::<DocumentMut>().map_err(|error| self.broken(&before, error.span(), error.message()))?;
-        // Comments in a file with no keys count as its end, and would sink below whatever is added.
+            before.parse::<DocumentMut>().map_err(|error| self.read_error(&before, error.span(), error.message()))?;
+        // In a file with no keys, the parser treats comments as trailing, so they would end up below the new keys.
         let heading = if document.is_empty() { std::mem::take(&mut document).to_string() } else { String::new() };
         let outcome = change(&saved, &mut document)?;
 
@@ -42,22 +42,22 @@ impl Document {
             after = after.replace("\r\n", "\n").replace('\n', "\r\n");
         }
         if after != before {
-            self.parse::<Saved>(&after)?;
+            self.parse::<SavedSettings>(&after)?;
             disk::replace(&self.path, &after)?;
         }
         Ok(outcome)
     }
 
     pub fn text(&self) -> Result<String> {
-        disk::read(&self.path).map_err(|error| self.broken("", None, &error.to_string()))
+        disk::read(&self.path).map_err(|error| self.read_error("", None, &error.to_string()))
     }
 
     fn parse<T: DeserializeOwned>(&self, text: &str) -> Result<T> {
-        toml_edit::de::from_str(text).map_err(|error| self.broken(text, error.span(), error.message()))
+        toml_edit::de::from_str(text).map_err(|error| self.read_error(text, error.span(), error.message()))
     }
 
-    /// Gives the line's number and not its text, which may hold a key.
-    fn broken(&self, text: &str, span: Option<Range<usize>>, cause: &str) -> Error {
+    /// The error for an unreadable file. It gives the line's number and not its text, which may hold a key.
+    fn read_error(&self, text: &str, span: Option<Range<usize>>, cause: &str) -> Error {
         let before = span.and_then(|span| text.get(..span.start));
         let place = before.map(|before| format!(" at line {}", before.matches('\n').count() + 1)).unwrap_or_default();
         let line = before.and_then(|before| text.lines().nth(before.matches('\n').count())).unwrap_or_default();
@@ -79,8 +79,12 @@ pub(crate) fn set(table: &mut dyn TableLike, key: &str, value: Option<impl Into<
             *new.decor_mut() = old.decor().clone();
             *old = new;
         }
-        (Some(new), None) => drop(table.insert(key, Item::Value(new))),
-        (None, _) => drop(table.remove(key)),
+        (Some(new), None) => {
+            table.insert(key, Item::Value(new));
+        }
+        (None, _) => {
+            table.remove(key);
+        }
     }
 }
 

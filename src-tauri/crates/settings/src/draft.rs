@@ -7,14 +7,14 @@ use assay_protocol::{Connection, Error, Result};
 use crate::Config;
 use crate::config::no_such_model;
 use crate::document::{set, table};
-use crate::saved::{Model, Saved};
+use crate::saved::{Model, SavedSettings};
 use crate::tokens::checked_context_length;
 use crate::vault::Secrets;
 
-const MODELS: usize = 200;
-const HEADERS: usize = 32;
+const MAX_MODELS: usize = 200;
+const MAX_HEADERS: usize = 32;
 /// A key, a base URL, or a header's name or value.
-const FIELD_BYTES: usize = 16 * 1024;
+const MAX_FIELD_BYTES: usize = 16 * 1024;
 
 impl Config {
     /// Fills in the saved key and headers that `draft` leaves out, but only if it stays on the same server.
@@ -54,8 +54,9 @@ impl Config {
             new.write(table(document, &["models", &name])?);
             let default = saved.default_model().map_or(&name, |(name, _)| name);
             set(document.as_table_mut(), "default_model", Some(default));
-            Ok(sole_secrets(saved, &name))
+            Ok(unshared_vault_id(saved, &name))
         });
+        // After a success the old entry is unused, and after a failure the new one is.
         if let Some(unused) = replaced.as_ref().unwrap_or(&new.secrets) {
             self.vault.forget(unused);
         }
@@ -70,7 +71,7 @@ impl Config {
             if saved.default_model.as_deref() == Some(name) {
                 set(document.as_table_mut(), "default_model", saved.models.keys().find(|other| *other != name));
             }
-            Ok(sole_secrets(saved, name))
+            Ok(unshared_vault_id(saved, name))
         })?;
         if let Some(id) = unused {
             self.vault.forget(&id);
@@ -78,7 +79,7 @@ impl Config {
         Ok(())
     }
 
-    fn editable<'a>(&self, saved: &'a Saved, name: &str) -> Result<&'a Model> {
+    fn editable<'a>(&self, saved: &'a SavedSettings, name: &str) -> Result<&'a Model> {
         if self.environment_name(saved).as_deref() == Some(name) {
             let fix = "Change or unset that variable, and start Assay again.";
             return Err(Error::invalid(format!("The model \"{name}\" comes from ASSAY_MODEL. {fix}")));
@@ -88,38 +89,42 @@ impl Config {
 
     fn complete(&self, draft: &ModelDraft, old: Option<&Model>) -> Result<Connection> {
         let base_url =
-            Some(line("base URL", draft.base_url.as_deref().unwrap_or_default())?).filter(|url| !url.is_empty());
-        let new = Model::new(draft.provider, base_url, line("model id", &draft.model)?);
+            Some(single_line("base URL", draft.base_url.as_deref().unwrap_or_default())?).filter(|url| !url.is_empty());
+        let new = Model::new(draft.provider, base_url, single_line("model id", &draft.model)?);
         check_server(&new)?;
-        let same = old.filter(|old| old.same_server(&new));
+        let old_on_same_server = old.filter(|old| old.same_server(&new));
 
-        let api_key = match (&draft.api_key, same) {
-            (Some(key), _) => Some(line("key", key.expose())?).filter(|key| !key.is_empty()).map(Secret::new),
+        let api_key = match (&draft.api_key, old_on_same_server) {
+            (Some(key), _) => Some(single_line("key", key.expose())?).filter(|key| !key.is_empty()).map(Secret::new),
             (None, Some(old)) => self.key_of(old)?,
             (None, None) if new.provider.info().needs_key && old.is_some_and(|old| old.has_key) => {
                 return Err(Error::invalid("The saved key belongs to another server. Enter the key for this one."));
             }
             (None, None) => None,
         };
-        let kept = same.iter().flat_map(|old| &old.headers).map(|name| HeaderDraft { name: name.clone(), value: None });
-        let headers = self.complete_headers(draft.headers.clone().unwrap_or_else(|| kept.collect()), same)?;
+        let kept = old_on_same_server
+            .iter()
+            .flat_map(|old| &old.headers)
+            .map(|name| HeaderDraft { name: name.clone(), value: None });
+        let headers =
+            self.complete_headers(draft.headers.clone().unwrap_or_else(|| kept.collect()), old_on_same_server)?;
         let context_length = checked_context_length(draft.context_length.or(old.and_then(|old| old.context_length)))?;
         let Model { provider, base_url, model, .. } = new;
         Ok(Connection { provider, base_url, model, context_length, api_key, headers })
     }
 
     fn complete_headers(&self, drafts: Vec<HeaderDraft>, old: Option<&Model>) -> Result<Vec<(String, Secret)>> {
-        if drafts.len() > HEADERS {
-            return Err(Error::limit(format!("A model can have at most {HEADERS} extra headers. Remove some.")));
+        if drafts.len() > MAX_HEADERS {
+            return Err(Error::limit(format!("A model can have at most {MAX_HEADERS} extra headers. Remove some.")));
         }
         let mut headers: Vec<(String, Secret)> = Vec::new();
         for HeaderDraft { name, value } in drafts {
-            let name = line("header name", &name)?.trim_end_matches(':').to_owned();
-            let value = value.map(|value| line("header value", value.expose())).transpose()?;
+            let name = single_line("header name", &name)?.trim_end_matches(':').to_owned();
+            let value = value.map(|value| single_line("header value", value.expose())).transpose()?;
             if name.is_empty() && value.as_ref().is_none_or(String::is_empty) {
                 continue;
             }
-            // Not quoted: a whole `Name: value` line may have been pasted as the name.
+            // The error does not quote the name, since a whole `Name: value` line may have been pasted there.
             if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)) {
                 return Err(Error::invalid("A header's name is made of letters, digits and hyphens, as in X-Api-Key."));
             }
@@ -141,9 +146,10 @@ impl Config {
     }
 }
 
-pub(crate) fn line(what: &str, typed: &str) -> Result<String> {
-    if typed.len() > FIELD_BYTES {
-        return Err(Error::limit(format!("A {what} can have at most {} KiB. Paste it again.", FIELD_BYTES / 1024)));
+/// Trims a field, and checks that it is one line within the size limit.
+pub(crate) fn single_line(what: &str, typed: &str) -> Result<String> {
+    if typed.len() > MAX_FIELD_BYTES {
+        return Err(Error::limit(format!("A {what} can have at most {} KiB. Paste it again.", MAX_FIELD_BYTES / 1024)));
     }
     if typed.trim().contains(char::is_control) {
         return Err(Error::invalid(format!("The {what} must be one line. Paste it again.")));
@@ -166,15 +172,17 @@ pub(crate) fn check_server(model: &Model) -> Result<()> {
     Err(Error::invalid(cause))
 }
 
-fn free_name(saved: &Saved, model: &str) -> Result<String> {
+fn free_name(saved: &SavedSettings, model: &str) -> Result<String> {
     let names = std::iter::once(model.to_owned()).chain((2..).map(|number| format!("{model} ({number})")));
-    let free = names.take(MODELS).find(|name| !saved.models.contains_key(name));
-    free.filter(|_| saved.models.len() < MODELS)
-        .ok_or_else(|| Error::limit(format!("At most {MODELS} models can be saved. Delete one first.")))
+    match names.take(MAX_MODELS).find(|name| !saved.models.contains_key(name)) {
+        Some(free) if saved.models.len() < MAX_MODELS => Ok(free),
+        _ => Err(Error::limit(format!("At most {MAX_MODELS} models can be saved. Delete one first."))),
+    }
 }
 
-/// The vault entry that `name` alone uses. A table copied by hand shares its original's.
-fn sole_secrets(saved: &Saved, name: &str) -> Option<String> {
+/// The id of the model's vault entry, unless another model shares it, as happens when a table is copied by hand.
+fn unshared_vault_id(saved: &SavedSettings, name: &str) -> Option<String> {
     let id = &saved.models.get(name)?.secrets;
-    id.clone().filter(|_| saved.models.values().filter(|model| model.secrets == *id).count() == 1)
+    let users = saved.models.values().filter(|model| model.secrets == *id).count();
+    if users == 1 { id.clone() } else { None }
 }

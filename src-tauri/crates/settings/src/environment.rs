@@ -35,8 +35,8 @@ impl Environment {
         ALL.into_iter().filter(|name| self.0.contains_key(name)).map(str::to_owned).collect()
     }
 
-    /// The default model once the variables are laid over the saved one. Its secrets stay only if its server does.
-    pub fn over(&self, saved: Option<&Model>) -> Result<Option<Model>> {
+    /// Applies the variables to the saved default model. The saved secrets are kept only if the server is unchanged.
+    pub fn apply_to(&self, saved: Option<&Model>) -> Result<Option<Model>> {
         let Some(model) = self.get(MODEL).or(saved.map(|saved| &*saved.model)) else { return Ok(None) };
         let base_url = self.get(BASE_URL).map(str::to_owned);
         let provider = (self.provider()?.or(saved.map(|saved| saved.provider)))

@@ -23,7 +23,8 @@ pub fn data_folder() -> Result<PathBuf> {
     })
 }
 
-/// A folder that is in use keeps its permissions, since its owner may be sharing it on purpose.
+/// Creates the folder, and makes it private if it is empty. One that is in use keeps its permissions, since its owner
+/// may be sharing it.
 pub(crate) fn create(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     if fs::read_dir(folder)?.next().is_none()
@@ -34,7 +35,7 @@ pub(crate) fn create(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// No shell has expanded a `~` that comes from a launcher or a settings file.
+/// Expands a leading `~`, which no shell has done for a path from a launcher or a settings file.
 pub(crate) fn expand_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), dirs::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),

@@ -7,7 +7,8 @@ use crate::{Config, services::SavedServices};
 const KEY: &str = "API_KEY";
 
 impl Config {
-    /// Each key and header value with its name. Never opens the keychain, so its entries count once they have been used.
+    /// Each key and header value, with its name. This never opens the keychain, so a key there is listed only after it
+    /// has been used.
     pub fn loaded_secrets(&self) -> Vec<(String, Secret)> {
         let typed_for_models = self.saved_or_default().0.models.into_values().filter_map(|model| model.api_key);
         let typed_for_services = self.services().into_iter().flat_map(SavedServices::into_typed_keys);

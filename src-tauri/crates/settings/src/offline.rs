@@ -11,7 +11,7 @@ struct Switch {
 }
 
 impl Config {
-    /// A damaged file counts as on, unless it plainly does not say so.
+    /// Whether offline mode is on. If the file is damaged, it counts as on unless the text clearly does not turn it on.
     pub fn is_offline(&self) -> bool {
         match self.document.read::<Switch>() {
             Ok(switch) => switch.offline,

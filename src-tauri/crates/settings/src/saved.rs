@@ -11,7 +11,7 @@ use crate::document::set;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Saved {
+pub(crate) struct SavedSettings {
     pub theme: Theme,
     pub locale: Locale,
     pub offline: bool,
@@ -33,7 +33,7 @@ pub(crate) struct Model {
     pub context_length: Option<u64>,
     /// Typed into the file by hand. Saving the model moves it to the vault.
     pub api_key: Option<Secret>,
-    /// What the vault holds under `secrets`, so that listing models never opens the keychain.
+    /// This and `headers` record what the vault holds under `secrets`, so that listing models never opens the keychain.
     #[serde(default)]
     pub has_key: bool,
     #[serde(default)]
@@ -41,8 +41,8 @@ pub(crate) struct Model {
     pub secrets: Option<String>,
 }
 
-impl Saved {
-    /// The one named as the default, else the first.
+impl SavedSettings {
+    /// The model named as the default, or else the first.
     pub fn default_model(&self) -> Option<(&String, &Model)> {
         let named = self.default_model.as_ref().and_then(|name| self.models.get_key_value(name));
         named.or_else(|| self.models.first_key_value())
@@ -63,9 +63,9 @@ impl Model {
         }
     }
 
-    /// Another model at the same server. A context length belongs to one model.
+    /// Another model on the same server. The context length is kept only if the id is unchanged.
     pub fn with_id(&self, id: &str) -> Self {
-        let context_length = self.context_length.filter(|_| self.model == id);
+        let context_length = if self.model == id { self.context_length } else { None };
         Self { model: id.to_owned(), context_length, ..self.clone() }
     }
 
@@ -82,7 +82,7 @@ impl Model {
         }
     }
 
-    /// Never writes `api_key`.
+    /// Writes the model into its table, and removes any `api_key` that was written there by hand.
     pub fn write(&self, table: &mut dyn TableLike) {
         set(table, "provider", Some(id(self.provider)));
         set(table, "model", Some(&self.model));

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::Config;
 use crate::document::{set, table};
-use crate::draft::line;
+use crate::draft::single_line;
 use crate::vault::Secrets;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,11 +32,11 @@ pub struct SavedServices {
 #[serde(default)]
 pub struct SavedService {
     base_url: Option<String>,
-    /// Written in by hand.
+    /// A key that the user wrote into the file by hand.
     api_key: Option<Secret>,
     /// The key's entry in the vault.
     secrets: Option<String>,
-    /// The mirror that this key was entered for. None is the service itself.
+    /// The mirror that the key was entered for, or `None` for the service's own server.
     key_server: Option<String>,
 }
 
@@ -45,7 +45,7 @@ impl SavedServices {
         self.tables(group).get(name)
     }
 
-    /// As they are spelled in the file.
+    /// The services' names, as they are spelled in the file.
     pub fn names(&self, group: Group) -> impl Iterator<Item = &str> {
         self.tables(group).keys().map(String::as_str)
     }
@@ -69,12 +69,13 @@ impl SavedService {
     }
 
     pub fn has_key(&self) -> bool {
-        self.entry().is_some() || self.api_key.is_some()
+        self.vault_id().is_some() || self.api_key.is_some()
     }
 
-    /// Not if the address was changed by hand since.
-    fn entry(&self) -> Option<&str> {
-        self.secrets.as_deref().filter(|_| self.key_server == self.base_url().as_deref().map(server))
+    /// The key's id in the vault. `None` if the URL has since been edited by hand to name another server.
+    fn vault_id(&self) -> Option<&str> {
+        let is_same_server = self.key_server == self.base_url().as_deref().map(server);
+        if is_same_server { self.secrets.as_deref() } else { None }
     }
 }
 
@@ -84,14 +85,15 @@ impl Config {
     }
 
     pub fn service_key(&self, service: &SavedService) -> Result<Option<Secret>> {
-        let Some(id) = service.entry() else { return Ok(service.api_key.clone()) };
+        let Some(id) = service.vault_id() else { return Ok(service.api_key.clone()) };
         Ok(self.vault.load(id)?.and_then(|secrets| secrets.api_key).map(Secret::new))
     }
 
-    /// What is None stays, and an empty text removes it. A key does not follow to another server.
+    /// An argument of `None` leaves its setting unchanged, and an empty text removes it. Changing the server removes
+    /// the old key.
     pub fn save_service(&self, group: Group, name: &str, base_url: Option<&str>, key: Option<&Secret>) -> Result<()> {
         let base_url = base_url.map(checked_url).transpose()?;
-        let key = key.map(|key| line("key", key.expose())).transpose()?;
+        let key = key.map(|key| single_line("key", key.expose())).transpose()?;
         // Stored before the lock is taken, since the keychain may wait for the user.
         let store = |key: String| self.vault.store(Secrets { api_key: Some(key), ..Secrets::default() });
         let stored = key.clone().filter(|key| !key.is_empty()).map(store).transpose()?;
@@ -99,25 +101,28 @@ impl Config {
         let replaced = self.document.edit(|_, document| {
             let table = table(document, &[if group == Group::Science { "science" } else { "search" }, name])?;
             let text = |key: &str| Some(table.get(key)?.as_str()?.trim().to_owned()).filter(|text| !text.is_empty());
-            let (old_url, old_entry) = (text("base_url"), text("secrets"));
+            let old_url = text("base_url");
+            let old_vault_id = text("secrets");
             let new_url = base_url.unwrap_or_else(|| old_url.clone());
-            let (old_server, new_server) = (old_url.as_deref().map(server), new_url.as_deref().map(server));
+            let old_server = old_url.as_deref().map(server);
+            let new_server = new_url.as_deref().map(server);
             set(table, "base_url", new_url);
             if key.is_none() && old_server == new_server {
                 return Ok(None);
             }
             table.remove("api_key");
             set(table, "secrets", stored.as_ref());
-            set(table, "key_server", new_server.filter(|_| stored.is_some()));
-            Ok(old_entry)
+            set(table, "key_server", if stored.is_some() { new_server } else { None });
+            Ok(old_vault_id)
         });
+        // After a success the old key is unused, and after a failure the new one is.
         if let Some(unused) = replaced.as_ref().unwrap_or(&stored) {
             self.vault.forget(unused);
         }
         replaced.map(drop)
     }
 
-    /// What is None stays, and an empty text removes it.
+    /// An argument of `None` leaves its setting unchanged, and an empty text removes it.
     pub fn update_services(&self, search_engine: Option<&str>, email: Option<&str>) -> Result<()> {
         let email = email.map(checked_email).transpose()?;
         self.document.edit(|_, document| {
@@ -131,7 +136,7 @@ impl Config {
     }
 }
 
-/// The scheme, the host and the port.
+/// A URL's scheme, host and port.
 pub fn server(url: &str) -> String {
     let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
     let host = rest.trim_start_matches(['/', '\\']).split(['/', '\\', '?', '#']).next().unwrap_or_default();
@@ -139,7 +144,7 @@ pub fn server(url: &str) -> String {
 }
 
 fn checked_url(typed: &str) -> Result<Option<String>> {
-    let url = line("base URL", typed)?;
+    let url = single_line("base URL", typed)?;
     let cause = match server(&url).split_once("://") {
         _ if url.is_empty() => return Ok(None),
         Some((_, host)) if host.contains('@') => "holds a user name or password, which would be saved in the open",

@@ -3,15 +3,15 @@
 use assay_protocol::{Error, Result};
 
 use crate::Config;
-use crate::saved::Saved;
+use crate::saved::SavedSettings;
 
 const DEFAULT_AFTER_S: u64 = 0;
-const LONGEST_AFTER_S: u64 = 366 * 24 * 3600;
+const MAX_AFTER_S: u64 = 366 * 24 * 3600;
 const DEFAULT_LIMIT_BYTES: u64 = 4 << 30;
-const LARGEST_LIMIT_BYTES: u64 = 1 << 50;
+const MAX_LIMIT_BYTES: u64 = 1 << 50;
 
 impl Config {
-    /// 0 means never.
+    /// The idle seconds after which a kernel sleeps. 0 means never.
     pub fn sleep_after_s(&self) -> u64 {
         after_s(&self.saved_or_default().0)
     }
@@ -22,24 +22,28 @@ impl Config {
     }
 }
 
-pub(crate) fn after_s(saved: &Saved) -> u64 {
-    saved.sleep_after_s.unwrap_or(DEFAULT_AFTER_S).min(LONGEST_AFTER_S)
+pub(crate) fn after_s(saved: &SavedSettings) -> u64 {
+    saved.sleep_after_s.unwrap_or(DEFAULT_AFTER_S).min(MAX_AFTER_S)
 }
 
-pub(crate) fn limit_bytes(saved: &Saved) -> u64 {
+pub(crate) fn limit_bytes(saved: &SavedSettings) -> u64 {
     saved.sleep_limit_bytes.unwrap_or(DEFAULT_LIMIT_BYTES)
 }
 
 pub(crate) fn checked_after_s(seconds: u64) -> Result<i64> {
-    i64::try_from(seconds).ok().filter(|_| seconds <= LONGEST_AFTER_S).ok_or_else(|| {
-        Error::limit(format!("The idle time can be at most {LONGEST_AFTER_S} seconds. For never, set it to 0."))
-    })
+    if seconds > MAX_AFTER_S {
+        return Err(Error::limit(format!(
+            "The idle time can be at most {MAX_AFTER_S} seconds. For never, set it to 0."
+        )));
+    }
+    Ok(seconds.cast_signed())
 }
 
 pub(crate) fn checked_limit_bytes(bytes: u64) -> Result<i64> {
-    i64::try_from(bytes).ok().filter(|_| bytes <= LARGEST_LIMIT_BYTES).ok_or_else(|| {
-        Error::limit(format!(
-            "The size limit for sleep can be at most {LARGEST_LIMIT_BYTES} bytes. Give a smaller one."
-        ))
-    })
+    if bytes > MAX_LIMIT_BYTES {
+        return Err(Error::limit(format!(
+            "The size limit for sleep can be at most {MAX_LIMIT_BYTES} bytes. Give a smaller one."
+        )));
+    }
+    Ok(bytes.cast_signed())
 }

@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 
 use assay_protocol::{Error, Result};
 
-use crate::saved::Saved;
+use crate::saved::SavedSettings;
 use crate::{Config, environment};
 
 const DEFAULT_BUDGET: u64 = 2_000_000;
-const LARGEST_BUDGET: u64 = 1_000_000_000_000;
+const MAX_BUDGET: u64 = 1_000_000_000_000;
 /// The lower end catches a length that was meant in thousands.
 const CONTEXT_LENGTHS: RangeInclusive<u64> = 1_000..=100_000_000;
 
@@ -18,7 +18,7 @@ impl Config {
         self.token_budget_in(&self.saved_or_default().0)
     }
 
-    pub(crate) fn token_budget_in(&self, saved: &Saved) -> u64 {
+    pub(crate) fn token_budget_in(&self, saved: &SavedSettings) -> u64 {
         let variable = self.environment.tokens(environment::TOKEN_BUDGET).unwrap_or_else(|error| {
             tracing::warn!("{}", error.message);
             None
@@ -28,12 +28,13 @@ impl Config {
 }
 
 pub(crate) fn checked_budget(tokens: u64) -> Result<i64> {
-    i64::try_from(tokens).ok().filter(|_| tokens <= LARGEST_BUDGET).ok_or_else(|| {
-        Error::limit(format!("The token budget can be at most {LARGEST_BUDGET}. For no budget, set it to 0."))
-    })
+    if tokens > MAX_BUDGET {
+        return Err(Error::limit(format!("The token budget can be at most {MAX_BUDGET}. For no budget, set it to 0.")));
+    }
+    Ok(tokens.cast_signed())
 }
 
-/// 0 means none.
+/// Validates a context length. 0 counts as unset.
 pub(crate) fn checked_context_length(tokens: Option<u64>) -> Result<Option<u64>> {
     match tokens.filter(|tokens| *tokens > 0) {
         Some(tokens) if !CONTEXT_LENGTHS.contains(&tokens) => Err(Error::invalid(format!(

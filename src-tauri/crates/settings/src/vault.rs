@@ -23,19 +23,19 @@ pub(crate) struct Vault {
     home: PathBuf,
     file: PathBuf,
     keychain: Option<Keychain>,
-    /// Each reading of the keychain may put a prompt on the screen.
-    unlocked: Mutex<HashMap<String, Secrets>>,
+    /// The entries already read from the keychain, cached because each read may show a prompt.
+    cache: Mutex<HashMap<String, Secrets>>,
 }
 
 impl Vault {
     pub fn new(home: &Path, use_keychain: bool) -> Self {
         let keychain = use_keychain.then(|| Keychain::new(home));
-        Self { home: home.to_owned(), file: home.join("keys.json"), keychain, unlocked: Mutex::default() }
+        Self { home: home.to_owned(), file: home.join("keys.json"), keychain, cache: Mutex::default() }
     }
 
-    /// Says "keychain" only if no key is in the file.
+    /// Where keys are kept. It is the keychain only if the file holds none.
     pub fn storage(&self) -> KeyStorage {
-        if self.read_file().is_ok_and(|entries| entries.is_empty()) && self.present_keychain().is_some() {
+        if self.read_file().is_ok_and(|entries| entries.is_empty()) && self.available_keychain().is_some() {
             return KeyStorage::Keychain;
         }
         KeyStorage::File { path: self.file.display().to_string() }
@@ -44,10 +44,10 @@ impl Vault {
     /// Returns the new entry's id.
     pub fn store(&self, secrets: Secrets) -> Result<String> {
         let id = uuid::Uuid::new_v4().simple().to_string();
-        if let (Some(keychain), Ok(bytes)) = (self.present_keychain(), serde_json::to_vec(&secrets)) {
+        if let (Some(keychain), Ok(bytes)) = (self.available_keychain(), serde_json::to_vec(&secrets)) {
             match keychain.set(&id, bytes) {
                 Ok(()) => {
-                    self.unlocked.lock().insert(id.clone(), secrets);
+                    self.cache.lock().insert(id.clone(), secrets);
                     return Ok(id);
                 }
                 Err(cause) => tracing::warn!(cause, "the keychain did not take a key, so it goes to the file"),
@@ -58,7 +58,7 @@ impl Vault {
     }
 
     pub fn load(&self, id: &str) -> Result<Option<Secrets>> {
-        if let Some(secrets) = self.unlocked.lock().get(id) {
+        if let Some(secrets) = self.cache.lock().get(id) {
             return Ok(Some(secrets.clone()));
         }
         let in_file = self.read_file().map(|mut entries| entries.remove(id));
@@ -71,31 +71,32 @@ impl Vault {
         let Some(secrets) = found.and_then(|bytes| serde_json::from_slice::<Secrets>(&bytes).ok()) else {
             return in_file;
         };
-        self.unlocked.lock().insert(id.to_owned(), secrets.clone());
+        self.cache.lock().insert(id.to_owned(), secrets.clone());
         Ok(Some(secrets))
     }
 
     /// The entries in the file, and those of the keychain that have been read.
     pub fn loaded(&self) -> Vec<Secrets> {
         let mut entries: Vec<_> = self.read_file().unwrap_or_default().into_values().collect();
-        entries.extend(self.unlocked.lock().values().cloned());
+        entries.extend(self.cache.lock().values().cloned());
         entries
     }
 
-    /// Nothing names the entry any more, so a failure only leaves it behind.
+    /// Deletes an entry that nothing refers to any more. A failure is only logged, since it just leaves the entry
+    /// behind.
     pub fn forget(&self, id: &str) {
-        self.unlocked.lock().remove(id);
+        self.cache.lock().remove(id);
         let outcome = if self.read_file().is_ok_and(|entries| entries.contains_key(id)) {
             self.edit_file(|entries| drop(entries.remove(id))).map_err(|error| error.message)
         } else {
-            self.present_keychain().map_or(Ok(()), |keychain| keychain.delete(id))
+            self.available_keychain().map_or(Ok(()), |keychain| keychain.delete(id))
         };
         if let Err(cause) = outcome {
             tracing::warn!(cause, "could not delete a key that is no longer used");
         }
     }
 
-    fn present_keychain(&self) -> Option<&Keychain> {
+    fn available_keychain(&self) -> Option<&Keychain> {
         self.keychain.as_ref().filter(|keychain| keychain.is_present())
     }
 

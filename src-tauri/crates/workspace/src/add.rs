@@ -1,4 +1,4 @@
-//! Adds files and folders to the workspace: first out of sight, then each under a name that is free.
+//! Adds files and folders to the workspace. They are copied to a hidden folder, then moved to unused names.
 
 use std::{
     collections::HashSet,
@@ -19,16 +19,16 @@ use crate::{
     sys,
 };
 
-const PASTED_BYTES: usize = 32 * MIB;
-const NAMED_LINKS: usize = 10;
-/// A disk with nothing left could not store the session either.
+const MAX_PASTED_BYTES: usize = 32 * MIB;
+const MAX_LISTED_LINKS: usize = 10;
+/// Left free on the disk, so that the session can still be stored.
 const SPARE_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Added {
     /// Every file, relative to the workspace.
     pub files: Vec<String>,
-    /// Those among them that were linked. They cannot be read until `with_links` knows them.
+    /// The files that were linked and not copied. They can be read only through a workspace made by `with_links`.
     pub links: Vec<Link>,
     /// For the user: the links in dropped folders that were left out.
     pub notes: Vec<String>,
@@ -40,16 +40,17 @@ impl Workspace {
         Ok(self.add_watched(sources, u64::MAX, |_| true)?.unwrap_or_default().files)
     }
 
-    /// A file of over `link_above` bytes is linked, where the disk allows. One that is already there is only named.
-    /// Once `go_on` says no, nothing is added and the result is `None`.
+    /// Adds `sources`, reporting progress to `on_progress`. A file of over `link_above` bytes is linked, where the disk
+    /// allows. A file that is already in the workspace is only listed. If `on_progress` returns false, nothing is added and
+    /// the result is `None`.
     pub fn add_watched(
         &self,
         sources: &[PathBuf],
         link_above: u64,
-        mut go_on: impl FnMut(Progress) -> bool,
+        mut on_progress: impl FnMut(Progress) -> bool,
     ) -> Result<Option<Added>> {
-        let confined = self.open()?;
-        let root = &confined.canonical;
+        let opened = self.open()?;
+        let root = &opened.canonical;
         let mut sources = sources.iter().map(|path| sources::inspect(path, root)).collect::<Result<Vec<_>>>()?;
         let mut seen = HashSet::new();
         sources.retain(|source| seen.insert((source.canonical.clone(), source.name.clone())));
@@ -60,26 +61,30 @@ impl Workspace {
             done_bytes += bytes;
             let path = with_slashes(&item.under(Path::new(&source.name)));
             // A file may grow while it is copied.
-            go_on(Progress { path, done_bytes: done_bytes.min(total_bytes), total_bytes })
+            on_progress(Progress { path, done_bytes: done_bytes.min(total_bytes), total_bytes })
         };
 
-        // What takes no room comes first, so that the room that the rest needs is known before any is used.
-        let staging = Staging::new(&confined.dir);
-        let (mut linked, mut to_copy) = (HashSet::new(), Vec::new());
+        // Folders, links and reflinks take no space and come first, so that the space for the copies can be checked
+        // before any is used.
+        let staging = Staging::new(&opened.dir);
+        let mut linked = HashSet::new();
+        let mut to_copy = Vec::new();
         for (slot, source) in outside() {
-            let top = staging.slot(slot).map_err(failure::of("write to the workspace to add", &source.name))?;
+            let top = staging.slot(slot).map_err(failure::for_io("write to the workspace to add", &source.name))?;
             let mut may_clone = true;
             for item in &source.items {
-                let (to, mut bytes) = (item.under(&top), item.size);
+                let to = item.under(&top);
+                let mut bytes = item.size;
                 if item.is_dir {
-                    confined.dir.create_dir(&to).map_err(failure::of("copy", item.from.display()))?;
+                    opened.dir.create_dir(&to).map_err(failure::for_io("copy", item.from.display()))?;
                 } else if item.size > link_above
                     && item.from.to_str().is_some()
-                    && sys::link(&confined, &item.from, &to).is_ok()
+                    && sys::link(&opened, &item.from, &to).is_ok()
                 {
                     linked.insert(&item.from);
-                } else if !may_clone || copy::by_reflink(&item.from, &confined.dir, &to).is_err() {
-                    (may_clone, bytes) = (false, 0);
+                } else if !may_clone || copy::by_reflink(&item.from, &opened.dir, &to).is_err() {
+                    may_clone = false;
+                    bytes = 0;
                     to_copy.push((source, item, to));
                 }
                 if !advance(source, item, bytes) {
@@ -87,10 +92,10 @@ impl Workspace {
                 }
             }
         }
-        check_room(to_copy.iter().map(|(_, item, _)| item.size).sum(), sys::free_bytes(root))?;
+        check_free_space(to_copy.iter().map(|(_, item, _)| item.size).sum(), sys::free_bytes(root))?;
         for (source, item, to) in &to_copy {
-            let copied = copy::by_bytes(&item.from, &confined.dir, to, |bytes| advance(source, item, bytes));
-            if !copied.map_err(failure::of("copy", item.from.display()))? {
+            let copied = copy::by_bytes(&item.from, &opened.dir, to, |bytes| advance(source, item, bytes));
+            if !copied.map_err(failure::for_io("copy", item.from.display()))? {
                 return Ok(None);
             }
         }
@@ -100,7 +105,7 @@ impl Workspace {
             let top = match source.canonical.strip_prefix(root) {
                 Ok(inside) => inside.to_owned(),
                 Err(_) => {
-                    staging.publish(slot, &source.name).map_err(failure::of("add", source.canonical.display()))?
+                    staging.publish(slot, &source.name).map_err(failure::for_io("add", source.canonical.display()))?
                 }
             };
             for item in source.items.iter().filter(|item| !item.is_dir) {
@@ -117,36 +122,38 @@ impl Workspace {
     /// Adds a file at the top, and returns the name that it got.
     pub fn paste(&self, name: &str, base64: &str) -> Result<String> {
         check_name("paste", name)?;
-        if base64.len() > PASTED_BYTES.div_ceil(3) * 4 {
-            let cause = format!("the limit is {} MiB. Save it as a file, and drop that", PASTED_BYTES / MIB);
+        if base64.len() > MAX_PASTED_BYTES.div_ceil(3) * 4 {
+            let cause = format!("the limit is {} MiB. Save it as a file, and drop that", MAX_PASTED_BYTES / MIB);
             return Err(failure::refusal(ErrorKind::Limit, "paste", name, cause));
         }
         let damaged = |_| failure::refusal(ErrorKind::Invalid, "paste", name, "its content is not base64");
         let bytes = BASE64_STANDARD.decode(base64).map_err(damaged)?;
-        let confined = self.open()?;
-        let staging = Staging::new(&confined.dir);
+        let opened = self.open()?;
+        let staging = Staging::new(&opened.dir);
         let paste = || {
-            confined.dir.write(staging.slot(0)?, &bytes)?;
+            opened.dir.write(staging.slot(0)?, &bytes)?;
             io::Result::Ok(with_slashes(&staging.publish(0, name)?))
         };
-        paste().map_err(failure::of("paste", name))
+        paste().map_err(failure::for_io("paste", name))
     }
 }
 
 fn skipped_links<'a>(sources: impl Iterator<Item = &'a Source>) -> Vec<String> {
     let mut notes = Vec::new();
     for source in sources {
-        for (below, cause) in &source.skipped {
-            notes.push(format!("The link \"{}/{}\" was left out: {cause}.", source.name, with_slashes(below)));
+        for (relative, cause) in &source.skipped {
+            notes.push(format!("The link \"{}/{}\" was left out: {cause}.", source.name, with_slashes(relative)));
         }
     }
-    let more = notes.len().saturating_sub(NAMED_LINKS);
-    notes.truncate(NAMED_LINKS);
-    notes.extend((more > 0).then(|| format!("More links that were left out: {more}.")));
+    let more = notes.len().saturating_sub(MAX_LISTED_LINKS);
+    notes.truncate(MAX_LISTED_LINKS);
+    if more > 0 {
+        notes.push(format!("More links that were left out: {more}."));
+    }
     notes
 }
 
-fn check_room(needed: u64, free: Option<u64>) -> Result<()> {
+fn check_free_space(needed: u64, free: Option<u64>) -> Result<()> {
     match free {
         Some(free) if needed > 0 && needed.saturating_add(SPARE_BYTES) > free => Err(Error::limit(format!(
             "Could not add these files: they need {} MiB, and the workspace's disk has {} MiB to spare. Free some \
@@ -159,7 +166,8 @@ fn check_room(needed: u64, free: Option<u64>) -> Result<()> {
 }
 
 impl Item {
+    /// The item's path when its source is placed at `top`.
     fn under(&self, top: &Path) -> PathBuf {
-        top.iter().chain(&self.below).collect()
+        top.iter().chain(&self.relative).collect()
     }
 }

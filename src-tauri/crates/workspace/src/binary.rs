@@ -1,6 +1,6 @@
-//! Tells what a file that is not text is, from its first bytes.
+//! Recognises binary formats by their first bytes.
 
-/// Formats whose start could pass for text are listed too, so this is asked before any encoding is guessed.
+/// Some of these could pass for text, so they are checked before an encoding is guessed.
 const SIGNATURES: &[(&[u8], &str)] = &[
     (b"\x89PNG", "a PNG image"),
     (b"\xff\xd8\xff", "a JPEG image"),
@@ -34,8 +34,8 @@ pub(crate) fn known_format(head: &[u8]) -> Option<&'static str> {
     SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature)).map(|(_, name)| *name)
 }
 
-/// Instruments leave a stray control character in their text now and then; binary data are full of them.
-pub(crate) fn is_noise(head: &[u8]) -> bool {
+/// Whether over 2% of the bytes are control characters. Text from instruments has a few, and binary data has many.
+pub(crate) fn looks_binary(head: &[u8]) -> bool {
     let controls = head.iter().filter(|byte| matches!(byte, 0..=6 | 14..=25 | 28..=31)).count();
     controls * 50 > head.len()
 }

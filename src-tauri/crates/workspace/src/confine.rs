@@ -1,7 +1,7 @@
 //! Keeps paths inside the workspace.
 //!
-//! `locate` gives the clear refusal, and lets links that stay inside work. It is not the guard: every access then
-//! goes through a `cap_std` handle, which also refuses a link that is planted after the check.
+//! `locate` resolves the links that stay inside, and gives a clear error for a path that leaves. The real protection
+//! is that every access then goes through a `cap_std` handle, which also refuses a link created after the check.
 
 use std::{
     io,
@@ -14,7 +14,7 @@ use cap_std::{ambient_authority, fs::Dir};
 use crate::{
     Link, Workspace, failure,
     hidden::{self, HiddenPaths},
-    links::Register,
+    links::LinkRegistry,
 };
 
 /// Starts the name of whatever is still being written. Such entries are never listed.
@@ -22,22 +22,25 @@ pub const UNFINISHED: &str = ".assay-unfinished-";
 
 const PATH_BYTES: usize = 4096;
 
-/// The workspace's folder, open.
-pub(crate) struct Confined {
+/// An open handle on the workspace's folder, through which every file is reached.
+pub(crate) struct OpenWorkspace {
     pub dir: Dir,
     pub canonical: PathBuf,
-    pub register: Option<Register>,
+    pub link_registry: Option<LinkRegistry>,
     pub hidden: Option<HiddenPaths>,
+    /// The workspace's path as it was given, which may go through links.
     given: PathBuf,
 }
 
-pub(crate) enum Place {
+/// Where a path leads.
+pub(crate) enum ResolvedPath {
     /// Relative to the workspace and free of links. It need not exist yet.
     Inside(PathBuf),
+    /// A file outside the workspace that the user linked into it.
     Linked(Link),
 }
 
-impl Place {
+impl ResolvedPath {
     pub fn path(&self) -> &Path {
         match self {
             Self::Inside(path) => path,
@@ -47,24 +50,24 @@ impl Place {
 }
 
 impl Workspace {
-    /// The one spelling of the file that a write to `path` would change.
+    /// The normalised path of the file that a write to `path` would change.
     pub fn writable_path(&self, action: &str, path: &str) -> Result<String> {
-        let confined = self.open()?;
-        let place = confined.locate(action, path)?;
-        if confined.dir.is_dir(&place) {
-            return Err(failure::of(action, path)(io::ErrorKind::IsADirectory.into()));
+        let opened = self.open()?;
+        let place = opened.locate(action, path)?;
+        if opened.dir.is_dir(&place) {
+            return Err(failure::for_io(action, path)(io::ErrorKind::IsADirectory.into()));
         }
         Ok(with_slashes(&place))
     }
 
-    pub(crate) fn open(&self) -> Result<Confined> {
+    pub(crate) fn open(&self) -> Result<OpenWorkspace> {
         let open = || {
             let canonical = dunce::canonicalize(&self.root)?;
             let dir = Dir::open_ambient_dir(&canonical, ambient_authority())?;
-            io::Result::Ok(Confined {
+            io::Result::Ok(OpenWorkspace {
                 dir,
                 canonical,
-                register: self.register.clone(),
+                link_registry: self.link_registry.clone(),
                 hidden: self.hidden.clone(),
                 given: self.root.clone(),
             })
@@ -78,12 +81,12 @@ impl Workspace {
     }
 }
 
-impl Confined {
+impl OpenWorkspace {
     /// Where `path` leads, relative to the workspace and free of links. It need not exist yet.
     pub fn locate(&self, action: &str, path: impl AsRef<Path>) -> Result<PathBuf> {
         match self.resolve(action, path)? {
-            Place::Inside(place) => Ok(place),
-            Place::Linked(link) => {
+            ResolvedPath::Inside(place) => Ok(place),
+            ResolvedPath::Linked(link) => {
                 let cause = format!("it is a file linked read-only from \"{}\". Use a new file", link.target.display());
                 Err(failure::refusal(ErrorKind::Denied, action, link.path, cause))
             }
@@ -91,7 +94,7 @@ impl Confined {
     }
 
     /// As `locate`, for reading: the path may also be one of the user's links.
-    pub fn resolve(&self, action: &str, path: impl AsRef<Path>) -> Result<Place> {
+    pub fn resolve(&self, action: &str, path: impl AsRef<Path>) -> Result<ResolvedPath> {
         let path = path.as_ref();
         let refuse = |kind, cause: &str| failure::refusal(kind, action, path.display(), cause);
         let outside = || refuse(ErrorKind::Denied, "it is outside the workspace. Add the file to the workspace first");
@@ -118,7 +121,7 @@ impl Confined {
                     if self.hidden.as_ref().is_some_and(|hidden| hidden.covers_target(&link.target)) {
                         return Err(refuse(ErrorKind::Denied, hidden::CAUSE));
                     }
-                    return Ok(Place::Linked(link));
+                    return Ok(ResolvedPath::Linked(link));
                 }
                 place = real.map_err(broken)?;
             }
@@ -129,17 +132,17 @@ impl Confined {
         if self.hidden.as_ref().is_some_and(|hidden| hidden.covers_typed(&self.canonical, &place)) {
             return Err(refuse(ErrorKind::Denied, hidden::CAUSE));
         }
-        Ok(Place::Inside(Path::new(".").join(place.strip_prefix(&self.canonical).map_err(|_| outside())?)))
+        Ok(ResolvedPath::Inside(Path::new(".").join(place.strip_prefix(&self.canonical).map_err(|_| outside())?)))
     }
 }
 
-/// A relative path as the API spells it.
+/// Formats a relative path as the API does, with `/` on every platform.
 pub(crate) fn with_slashes(path: &Path) -> String {
     let names = path.components().filter(|part| *part != Component::CurDir);
     names.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-/// For a name that the user typed or pasted.
+/// Checks that a name which the user typed or pasted can be a file's name.
 pub(crate) fn check_name(action: &str, name: &str) -> Result<()> {
     let is_plain = Path::new(name).file_name().is_some_and(|it| it == name) && !name.contains(char::is_control);
     if is_plain && !name.trim().is_empty() && !name.starts_with(UNFINISHED) {

@@ -1,4 +1,4 @@
-//! Copies one file into the workspace, under a name that nothing has.
+//! Copies one file into the workspace, under a name that is not in use.
 
 use std::{
     fs::{File, Metadata},
@@ -10,14 +10,14 @@ use cap_std::fs::{Dir, OpenOptions};
 
 use crate::{failure, sys};
 
-/// Small enough that a cancel is soon heard, even from a slow network disk.
+/// Small enough that a cancel takes effect soon, even on a slow network disk.
 const STEP_BYTES: u64 = 4 << 20;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Progress {
-    /// The file in hand, below the name of what was dropped.
+    /// The file that is being copied, starting with the name of the dropped file or folder.
     pub path: String,
-    /// Of all the files.
+    /// Counted over all the files.
     pub done_bytes: u64,
     pub total_bytes: u64,
 }
@@ -32,13 +32,18 @@ pub(crate) fn by_reflink(from: &Path, root: &Dir, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// `go_on` hears of each step's bytes. Returns false if it said no.
-pub(crate) fn by_bytes(from: &Path, root: &Dir, to: &Path, mut go_on: impl FnMut(u64) -> bool) -> io::Result<bool> {
+/// Calls `on_progress` with the size of each step. If that returns false, so does this, and the copy is incomplete.
+pub(crate) fn by_bytes(
+    from: &Path,
+    root: &Dir,
+    to: &Path,
+    mut on_progress: impl FnMut(u64) -> bool,
+) -> io::Result<bool> {
     let (original, metadata) = open(from)?;
     let mut copy = root.open_with(to, OpenOptions::new().write(true).create_new(true))?.into_std();
     loop {
         let bytes = io::copy(&mut (&original).take(STEP_BYTES), &mut copy)?;
-        if !go_on(bytes) {
+        if !on_progress(bytes) {
             return Ok(false);
         }
         if bytes < STEP_BYTES {
@@ -51,12 +56,12 @@ pub(crate) fn by_bytes(from: &Path, root: &Dir, to: &Path, mut go_on: impl FnMut
 fn open(path: &Path) -> io::Result<(File, Metadata)> {
     let file = sys::open_anywhere(path)?;
     let metadata = file.metadata()?;
-    failure::need_file(metadata.is_file(), metadata.is_dir())?;
+    failure::require_file(metadata.is_file(), metadata.is_dir())?;
     Ok((file, metadata))
 }
 
-/// The copy is the user's to change, even if it came from a read-only share. Some network and USB disks keep neither
-/// attribute, and the data matter more.
+/// Copies the modification time and the permissions, but makes the copy writable even if the original is read-only.
+/// Errors are ignored, because some network and USB disks support neither attribute.
 fn keep_attributes(original: &Metadata, copy: &File) {
     let _ = original.modified().and_then(|time| copy.set_modified(time));
     let _ = copy.set_permissions(crate::sys::writable_by_owner(original.permissions()));

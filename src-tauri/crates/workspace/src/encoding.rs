@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 
 use crate::{binary, failure};
 
-/// With fewer letters than this to go by, one Latin code page cannot be told from another.
+/// The fewest non-ASCII letters from which one Latin code page can be told from another.
 const ENOUGH_LETTERS: usize = 20;
 /// How far into a file a declaration of its encoding is looked for.
 const DECLARATION_BYTES: usize = 4096;
@@ -23,21 +23,26 @@ pub(crate) fn detect(head: &[u8], is_cut: bool) -> Result<&'static Encoding, &'s
     if let Some(encoding) = Encoding::for_bom(head).map(|(encoding, _)| encoding).or_else(|| unmarked_utf16(head)) {
         return Ok(encoding);
     }
-    if binary::is_noise(head) {
+    if binary::looks_binary(head) {
         return Err("a binary file");
     }
-    Ok(if is_mostly_utf8(head, is_cut) { UTF_8 } else { declared(head).unwrap_or_else(|| legacy(head)) })
+    Ok(if is_mostly_utf8(head, is_cut) { UTF_8 } else { declared(head).unwrap_or_else(|| guess_legacy(head)) })
 }
 
 /// Like `detect`, with a refusal of `action` on `path` if the file is not text.
-pub(crate) fn of_text(head: &[u8], is_cut: bool, action: &str, path: &str) -> Result<&'static Encoding, Error> {
+pub(crate) fn detect_or_refuse(
+    head: &[u8],
+    is_cut: bool,
+    action: &str,
+    path: &str,
+) -> Result<&'static Encoding, Error> {
     detect(head, is_cut).map_err(|format| {
         let cause = format!("it is {format}, which cannot be shown as text. Open it in a cell");
         failure::refusal(ErrorKind::Invalid, action, path, cause)
     })
 }
 
-/// Leaves out a byte-order mark, and a last character that the cut went through.
+/// Decodes without the byte-order mark. With `is_cut`, an incomplete last character is dropped.
 pub(crate) fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding, is_cut: bool) -> Cow<'a, str> {
     let mut text = encoding.decode_with_bom_removal(bytes).0;
     if is_cut && text.ends_with(char::REPLACEMENT_CHARACTER) {
@@ -46,7 +51,8 @@ pub(crate) fn decode<'a>(bytes: &'a [u8], encoding: &'static Encoding, is_cut: b
     text
 }
 
-/// The legacy encoding that a web page or an XML file names for itself. A few words are too little to guess from.
+/// The legacy encoding that a web page or an XML file declares. It wins over a guess, which is unreliable on a few
+/// words.
 fn declared(head: &[u8]) -> Option<&'static Encoding> {
     static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?is-u)\A\s*<(?:\?xml[^>]*encoding|(?:.*?<)?meta\s[^>]*charset)\s*=\s*["']?([\w-]+)"#)
@@ -56,7 +62,8 @@ fn declared(head: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label(label.as_bytes()).filter(|named| named.is_ascii_compatible() && *named != UTF_8)
 }
 
-pub(crate) fn legacy(bytes: &[u8]) -> &'static Encoding {
+/// Guesses the encoding of text that is not UTF-8.
+pub(crate) fn guess_legacy(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new();
     detector.feed(bytes, false);
     let guess = detector.guess(None, false);
@@ -76,7 +83,7 @@ fn has_katakana_word(bytes: &[u8]) -> bool {
     bytes.windows(3).any(|run| run[0] == 0x83 && matches!(run[2], 0x81..=0x83))
 }
 
-/// A cut head may end inside a character, and one damaged byte does not make the rest another encoding.
+/// Whether to read it as UTF-8. A cut head may end inside a character, and a few damaged bytes are tolerated.
 pub(crate) fn is_mostly_utf8(head: &[u8], is_cut: bool) -> bool {
     let good: usize = head.utf8_chunks().map(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()).sum();
     let bad = head.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();

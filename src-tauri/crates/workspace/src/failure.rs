@@ -1,11 +1,11 @@
-//! Turns what the file system says into a refusal that a person can act on.
+//! Turns I/O errors into messages that say what failed, on which path, and what to do.
 
 use std::{fmt::Display, io};
 
 use assay_protocol::{Error, ErrorKind};
 
-/// For `map_err`. `action` reads as "read" or "write".
-pub(crate) fn of(action: &str, path: impl Display) -> impl Fn(io::Error) -> Error {
+/// Returns a function for `map_err`. `action` is a verb such as "read" or "write".
+pub(crate) fn for_io(action: &str, path: impl Display) -> impl Fn(io::Error) -> Error {
     move |error| {
         use io::ErrorKind as Io;
         let (kind, cause) = match error.kind() {
@@ -23,15 +23,18 @@ pub(crate) fn of(action: &str, path: impl Display) -> impl Fn(io::Error) -> Erro
     }
 }
 
+/// An error of the form `Could not ACTION "PATH": CAUSE.`
 pub(crate) fn refusal(kind: ErrorKind, action: &str, path: impl Display, cause: impl Display) -> Error {
     Error { kind, message: format!("Could not {action} \"{:.500}\": {cause}.", path.to_string()) }
 }
 
-/// Anything but a plain file could block a reader for ever.
-pub(crate) fn need_file(is_file: bool, is_dir: bool) -> io::Result<()> {
-    match (is_file, is_dir) {
-        (true, _) => Ok(()),
-        (_, true) => Err(io::ErrorKind::IsADirectory.into()),
-        _ => Err(io::Error::new(io::ErrorKind::InvalidInput, "it is a pipe, a socket or a device, not a file")),
+/// Refuses anything but a regular file, since reading a pipe or a device could block for ever.
+pub(crate) fn require_file(is_file: bool, is_dir: bool) -> io::Result<()> {
+    if is_file {
+        Ok(())
+    } else if is_dir {
+        Err(io::ErrorKind::IsADirectory.into())
+    } else {
+        Err(io::Error::new(io::ErrorKind::InvalidInput, "it is a pipe, a socket or a device, not a file"))
     }
 }

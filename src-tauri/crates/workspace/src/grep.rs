@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::{
     Workspace,
-    confine::{Confined, Place, with_slashes},
+    confine::{OpenWorkspace, ResolvedPath, with_slashes},
     read::Lines,
     walk::{Found, PATTERN_BYTES, SEARCH_TIME, SearchEnd, Walk},
 };
@@ -28,28 +28,26 @@ pub struct MatchedLine {
 
 impl Workspace {
     /// `within` is a file, a folder or a glob. A line of over `width` bytes is cut to the part around its match.
-    pub fn grep(&self, pattern: &str, within: &str, most: usize, width: usize) -> Result<Found<MatchedLine>> {
-        let confined = self.open()?;
+    pub fn grep(&self, pattern: &str, within: &str, max_matches: usize, width: usize) -> Result<Found<MatchedLine>> {
+        let opened = self.open()?;
         let deadline = Instant::now() + SEARCH_TIME;
-        let mut search = Search { regex: compile(pattern)?, most, width, deadline, bytes: 0, items: Vec::new() };
-        let place = confined.resolve("search", within)?;
-        let walk = match confined.dir.metadata(place.path()) {
-            Ok(found) if found.is_dir() => Walk::new(&confined, within, "**")?,
+        let mut search = Search { regex: compile(pattern)?, max_matches, width, deadline, bytes: 0, items: Vec::new() };
+        let place = opened.resolve("search", within)?;
+        let walk = match opened.dir.metadata(place.path()) {
+            Ok(found) if found.is_dir() => Walk::new(&opened, within, "**")?,
             // A bare "*.py" means any such file, as it does to other greps.
-            Err(_) if matches!(place, Place::Inside(_)) && within.contains(['*', '?', '[', '{']) => {
-                match within.contains(['/', '\\']) {
-                    true => Walk::new(&confined, "", within)?,
-                    false => Walk::new(&confined, "", &format!("**/{within}"))?,
-                }
+            Err(_) if matches!(place, ResolvedPath::Inside(_)) && within.contains(['*', '?', '[', '{']) => {
+                let glob = if within.contains(['/', '\\']) { within.to_owned() } else { format!("**/{within}") };
+                Walk::new(&opened, "", &glob)?
             }
             _ => {
-                let read = search.read(confined.lines(within)?, &with_slashes(place.path()));
-                let end = read.map_err(crate::failure::of("read", within))?.break_value();
+                let read = search.search_lines(opened.lines(within)?, &with_slashes(place.path()));
+                let end = read.map_err(crate::failure::for_io("read", within))?.break_value();
                 return Ok(Found { items: search.items, end: end.unwrap_or(SearchEnd::Complete) });
             }
         };
-        let end =
-            walk.run(|path, is_dir| if is_dir { ControlFlow::Continue(()) } else { search.file(&confined, path) })?;
+        let end = walk
+            .run(|path, is_dir| if is_dir { ControlFlow::Continue(()) } else { search.search_file(&opened, path) })?;
         Ok(Found { items: search.items, end })
     }
 }
@@ -69,7 +67,7 @@ fn compile(pattern: &str) -> Result<Regex> {
 
 struct Search {
     regex: Regex,
-    most: usize,
+    max_matches: usize,
     width: usize,
     deadline: Instant,
     bytes: usize,
@@ -77,13 +75,13 @@ struct Search {
 }
 
 impl Search {
-    /// What is not text, or cannot be read, holds no match.
-    fn file(&mut self, confined: &Confined, path: &Path) -> ControlFlow<SearchEnd> {
-        let read = confined.lines(path).ok().and_then(|lines| self.read(lines, &with_slashes(path)).ok());
+    /// Searches one file. A file that is not text or cannot be read is skipped.
+    fn search_file(&mut self, opened: &OpenWorkspace, path: &Path) -> ControlFlow<SearchEnd> {
+        let read = opened.lines(path).ok().and_then(|lines| self.search_lines(lines, &with_slashes(path)).ok());
         read.unwrap_or(ControlFlow::Continue(()))
     }
 
-    fn read(&mut self, mut lines: Lines, path: &str) -> io::Result<ControlFlow<SearchEnd>> {
+    fn search_lines(&mut self, mut lines: Lines, path: &str) -> io::Result<ControlFlow<SearchEnd>> {
         let mut first_line = 1;
         while let Some(mut block) = lines.block()? {
             if Instant::now() > self.deadline {
@@ -95,9 +93,9 @@ impl Search {
             let candidates = self.regex.is_match(&block).then(|| block.lines()).into_iter().flatten();
             for (text, line) in candidates.zip(first_line..) {
                 let Some(found) = self.regex.find(text) else { continue };
-                let text = around(text, found.range(), self.width);
+                let text = excerpt_around(text, found.range(), self.width);
                 self.bytes += text.len();
-                if self.items.len() == self.most || self.bytes > limits::TEXT_BYTES {
+                if self.items.len() == self.max_matches || self.bytes > limits::TEXT_BYTES {
                     return Ok(ControlFlow::Break(SearchEnd::Full));
                 }
                 self.items.push(MatchedLine { path: path.to_owned(), line, text });
@@ -108,12 +106,13 @@ impl Search {
     }
 }
 
-fn around(line: &str, found: Range<usize>, width: usize) -> String {
+/// Cuts a long line to `width` bytes around its match.
+fn excerpt_around(line: &str, found: Range<usize>, width: usize) -> String {
     if line.len() <= width {
         return line.to_owned();
     }
     let start = line.floor_char_boundary(found.start.saturating_sub(width / 4));
     let end = line.floor_char_boundary(start + width);
-    let mark = |is_cut| if is_cut { "…" } else { "" };
-    format!("{}{}{}", mark(start > 0), &line[start..end], mark(end < line.len()))
+    let ellipsis = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{}{}", ellipsis(start > 0), &line[start..end], ellipsis(end < line.len()))
 }

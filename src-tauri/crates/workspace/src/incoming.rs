@@ -1,4 +1,4 @@
-//! A file that arrives piece by piece, out of sight, and then takes the place of no other.
+//! A download in progress. It is written in a hidden folder, then moved into the workspace without replacing any file.
 
 use std::{
     fs::File,
@@ -11,7 +11,7 @@ use cap_std::fs::Dir;
 
 use crate::{
     Workspace,
-    confine::{Confined, check_name, unfinished_name, with_slashes},
+    confine::{OpenWorkspace, check_name, unfinished_name, with_slashes},
     failure,
     rename::rename_if_free,
     staging::{clear_abandoned, numbered},
@@ -19,39 +19,43 @@ use crate::{
 
 const DRAFT: &str = "draft";
 
-/// Dropping it removes what has arrived.
+/// A file that is still being written. Dropping it deletes what was written.
 pub struct Incoming {
-    confined: Confined,
+    opened: OpenWorkspace,
     folder: String,
 }
 
 impl Workspace {
-    /// With the file to write to.
+    /// Starts a new file, and also returns the handle to write it through.
     pub fn incoming(&self) -> Result<(Incoming, File)> {
-        let incoming = Incoming { confined: self.open()?, folder: unfinished_name() };
-        let (root, folder) = (&incoming.confined.dir, Path::new(&incoming.folder));
+        let incoming = Incoming { opened: self.open()?, folder: unfinished_name() };
+        let root = &incoming.opened.dir;
+        let folder = Path::new(&incoming.folder);
         clear_abandoned(root);
         let file = root.create_dir(folder).and_then(|()| root.create(folder.join(DRAFT)));
-        Ok((incoming, file.map_err(failure::of("write to", self.root.display()))?.into_std()))
+        Ok((incoming, file.map_err(failure::for_io("write to", self.root.display()))?.into_std()))
     }
 }
 
 impl Incoming {
-    /// Returns where it landed. The same bytes at `path` are left as they are. If others are there, it lands beside
-    /// them, as "a (2).cif", or with `is_exact` is refused.
+    /// Moves the file to `path`, and returns the path that it got. An identical file there is left as it is. If a
+    /// different file is there, the new one gets a numbered name such as "a (2).cif", or with `is_exact` is refused.
     pub fn land(self, path: &str, is_exact: bool) -> Result<String> {
-        let (root, target) = (&self.confined.dir, self.confined.locate("write", path)?);
+        let root = &self.opened.dir;
+        let target = self.opened.locate("write", path)?;
         let wanted = target.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         check_name("write", wanted)?;
-        let land = || {
+        let move_into_place = || {
             let parent = target.parent().unwrap_or(Path::new("."));
             root.create_dir_all(parent)?;
-            let (from, to) = (root.open_dir(&self.folder)?, root.open_dir(parent)?);
-            let (mut name, mut number) = (wanted.to_owned(), 1);
+            let from = root.open_dir(&self.folder)?;
+            let to = root.open_dir(parent)?;
+            let mut name = wanted.to_owned();
+            let mut number = 1;
             loop {
                 match rename_if_free(&from, DRAFT, &to, &name) {
                     Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
-                    Err(_) if !is_same(&from, &to, &name).unwrap_or(false) => number += 1,
+                    Err(_) if !has_same_content(&from, &to, &name).unwrap_or(false) => number += 1,
                     _ => return Ok(Some(with_slashes(&parent.join(name)))),
                 }
                 if is_exact {
@@ -60,7 +64,7 @@ impl Incoming {
                 name = numbered(wanted, false, number);
             }
         };
-        land().map_err(failure::of("write", path))?.ok_or_else(|| {
+        move_into_place().map_err(failure::for_io("write", path))?.ok_or_else(|| {
             failure::refusal(ErrorKind::Invalid, "write", path, "a different file is there. Give another path, or none")
         })
     }
@@ -68,23 +72,25 @@ impl Incoming {
 
 impl Drop for Incoming {
     fn drop(&mut self) {
-        let _ = self.confined.dir.remove_dir_all(&self.folder);
+        let _ = self.opened.dir.remove_dir_all(&self.folder);
     }
 }
 
-fn is_same(from: &Dir, to: &Dir, name: &str) -> io::Result<bool> {
-    let there = to.symlink_metadata(name)?;
-    if !there.is_file() || there.len() != from.metadata(DRAFT)?.len() {
+fn has_same_content(from: &Dir, to: &Dir, name: &str) -> io::Result<bool> {
+    let existing = to.symlink_metadata(name)?;
+    if !existing.is_file() || existing.len() != from.metadata(DRAFT)?.len() {
         return Ok(false);
     }
-    let (mut new, mut old, mut piece) = (BufReader::new(from.open(DRAFT)?), to.open(name)?, Vec::new());
+    let mut new = BufReader::new(from.open(DRAFT)?);
+    let mut old = to.open(name)?;
+    let mut old_bytes = Vec::new();
     loop {
-        let ahead = new.fill_buf()?;
-        piece.resize(ahead.len(), 0);
-        old.read_exact(&mut piece)?;
-        if ahead.is_empty() || ahead != piece {
-            return Ok(ahead.is_empty());
+        let new_bytes = new.fill_buf()?;
+        old_bytes.resize(new_bytes.len(), 0);
+        old.read_exact(&mut old_bytes)?;
+        if new_bytes.is_empty() || new_bytes != old_bytes {
+            return Ok(new_bytes.is_empty());
         }
-        new.consume(piece.len());
+        new.consume(old_bytes.len());
     }
 }

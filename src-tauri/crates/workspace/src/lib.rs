@@ -1,4 +1,5 @@
-//! The files of a session: reading, writing and searching inside one folder, copying in, and opening scripts and notebooks.
+//! The files of a session: reading, writing and searching inside one folder, copying in, and opening scripts and
+//! notebooks.
 
 mod add;
 mod attach;
@@ -55,26 +56,26 @@ pub use watch::Watch;
 #[derive(Debug, Clone)]
 pub struct Workspace {
     root: PathBuf,
-    register: Option<links::Register>,
+    link_registry: Option<links::LinkRegistry>,
     hidden: Option<hidden::HiddenPaths>,
 }
 
 impl Workspace {
-    /// Touches nothing on disk: a folder that is gone is reported by the first call that needs it.
+    /// Does not touch the disk. If the folder is missing, the first call that needs it says so.
     pub fn new(root: PathBuf) -> Self {
-        Self { root, register: None, hidden: None }
+        Self { root, link_registry: None, hidden: None }
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// The absolute, canonical path of a folder that the user named.
+    /// Checks that the user named a readable folder, and returns its canonical path.
     pub fn existing_folder(path: &str) -> Result<PathBuf> {
         if path.trim().is_empty() {
             return Err(Error::invalid("The workspace's path is empty. Choose a folder."));
         }
-        let failed = failure::of("work in", path);
+        let failed = failure::for_io("work in", path);
         let folder = dunce::canonicalize(path).map_err(&failed)?;
         if !folder.is_dir() {
             return Err(Error::invalid(format!("Could not work in \"{path}\": it is a file. Choose a folder.")));

@@ -1,4 +1,4 @@
-//! Takes a text's line ends off for editing, and puts them back.
+//! Converts line ends to LF for editing, and restores the original ones for saving.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -13,8 +13,9 @@ pub(crate) fn as_line_feeds(text: &str) -> String {
 }
 
 /// `new` with the line ends of `old`. Where those are mixed, a line keeps its own and a new line gets the commonest.
-pub(crate) fn like(old: &str, new: &str) -> String {
-    let (new, pairs) = (as_line_feeds(new), old.matches("\r\n").count());
+pub(crate) fn restore(old: &str, new: &str) -> String {
+    let new = as_line_feeds(new);
+    let pairs = old.matches("\r\n").count();
     let counts =
         [("\r", old.matches('\r').count() - pairs), ("\r\n", pairs), ("\n", old.matches('\n').count() - pairs)];
     let usual = counts.iter().max_by_key(|(_, count)| *count).map_or("\n", |(end, _)| end);

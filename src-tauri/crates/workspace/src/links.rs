@@ -12,51 +12,51 @@ use assay_protocol::{ErrorKind, Result};
 
 use crate::{
     Workspace,
-    confine::{Confined, with_slashes},
+    confine::{OpenWorkspace, with_slashes},
     failure, sys,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Link {
-    /// In the workspace.
+    /// Relative to the workspace.
     pub path: String,
-    /// Canonical.
+    /// The canonical path of the linked file.
     pub target: PathBuf,
 }
 
-/// Gives the target that the user chose for a path. It is kept where no cell can change it.
+/// Looks up the target that the user chose for a link. The records are kept where no cell can change them.
 #[derive(Clone)]
-pub(crate) struct Register(Arc<Lookup>);
+pub(crate) struct LinkRegistry(Arc<Lookup>);
 
 type Lookup = dyn Fn(&str) -> Result<Option<PathBuf>> + Send + Sync;
 
-impl fmt::Debug for Register {
+impl fmt::Debug for LinkRegistry {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("Register")
+        formatter.write_str("LinkRegistry")
     }
 }
 
 impl Workspace {
     /// `target_of` is asked only when a path meets a symbolic link that does not stay inside.
     pub fn with_links(self, target_of: impl Fn(&str) -> Result<Option<PathBuf>> + Send + Sync + 'static) -> Self {
-        Self { register: Some(Register(Arc::new(target_of))), ..self }
+        Self { link_registry: Some(LinkRegistry(Arc::new(target_of))), ..self }
     }
 }
 
-impl Confined {
+impl OpenWorkspace {
     /// The user's link at `place`, which is absolute, if it still points where they pointed it.
     pub(crate) fn link_at(&self, place: &Path) -> Result<Option<Link>> {
-        let (Some(register), Ok(inside)) = (&self.register, place.strip_prefix(&self.canonical)) else {
+        let (Some(link_registry), Ok(inside)) = (&self.link_registry, place.strip_prefix(&self.canonical)) else {
             return Ok(None);
         };
         let path = with_slashes(inside);
         let is_unchanged = |target: &PathBuf| fs::read_link(place).is_ok_and(|now| dunce::simplified(&now) == target);
-        Ok(register.0(&path)?.filter(is_unchanged).map(|target| Link { path, target }))
+        Ok(link_registry.0(&path)?.filter(is_unchanged).map(|target| Link { path, target }))
     }
 }
 
 impl Link {
-    /// A target that has itself become a link, or anything but a file, is not what the user chose.
+    /// Fails with `NotFound` if the target has been replaced by a link or by anything else that is not a file.
     pub fn target_metadata(&self) -> io::Result<fs::Metadata> {
         let metadata = fs::symlink_metadata(&self.target)?;
         let is_same = metadata.is_file() && dunce::canonicalize(&self.target)? == self.target;
@@ -73,7 +73,7 @@ impl Link {
                 );
                 failure::refusal(ErrorKind::NotFound, action, &self.path, cause)
             }
-            _ => failure::of(action, &self.path)(error),
+            _ => failure::for_io(action, &self.path)(error),
         })
     }
 }

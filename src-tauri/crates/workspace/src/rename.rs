@@ -7,34 +7,37 @@ use cap_std::fs::Dir;
 
 use crate::{
     Workspace,
-    confine::{Confined, check_name, with_slashes},
+    confine::{OpenWorkspace, check_name, with_slashes},
     failure, sys,
 };
 
 impl Workspace {
-    /// The one spelling of a path. A link at its end stands for itself, and it need not exist.
+    /// The normalised path of a file or folder, which need not exist. A link at its end is not followed.
     pub fn entry(&self, action: &str, path: &str) -> Result<String> {
         self.open()?.entry(action, path)
     }
 
-    /// Makes the folders on the way to `to`, which is relative to the workspace.
+    /// Creates any missing folders above `to`, which is relative to the workspace.
     pub fn rename(&self, path: &str, to: &str) -> Result<()> {
-        let confined = self.open()?;
-        let (old, new) = (confined.entry("rename", path)?, confined.entry("rename to", to)?);
+        let opened = self.open()?;
+        let old = opened.entry("rename", path)?;
+        let new = opened.entry("rename to", to)?;
         let refuse = |cause: &str| failure::refusal(ErrorKind::Invalid, "rename", path, cause);
-        confined.dir.symlink_metadata(&old).map_err(failure::of("rename", path))?;
+        opened.dir.symlink_metadata(&old).map_err(failure::for_io("rename", path))?;
         if old == new {
             return Ok(());
         }
         if Path::new(&new).starts_with(&old) {
             return Err(refuse("it cannot go inside itself. Choose another place"));
         }
-        let ((old_folder, old_name), (new_folder, new_name)) = (split(&old), split(&new));
+        let (old_folder, old_name) = split(&old);
+        let (new_folder, new_name) = split(&new);
         check_name("rename to", new_name)?;
         let rename = || {
-            confined.dir.create_dir_all(new_folder)?;
-            let (from, to) = (confined.dir.open_dir(old_folder)?, confined.dir.open_dir(new_folder)?);
-            // Where case is ignored, "A.csv" seems taken by the very "a.csv" that is to become it.
+            opened.dir.create_dir_all(new_folder)?;
+            let from = opened.dir.open_dir(old_folder)?;
+            let to = opened.dir.open_dir(new_folder)?;
+            // On a disk that ignores case, "A.csv" seems to exist already when "a.csv" is renamed to it.
             let only_case = old_folder == new_folder && old_name.to_lowercase() == new_name.to_lowercase();
             if only_case && to.exists(new_name) && !to.entries()?.flatten().any(|it| it.file_name() == new_name) {
                 return from.rename(old_name, &to, new_name);
@@ -43,16 +46,16 @@ impl Workspace {
         };
         rename().map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => refuse(&format!("the name \"{new}\" is taken. Choose another")),
-            _ => failure::of("rename", path)(error),
+            _ => failure::for_io("rename", path)(error),
         })
     }
 
-    /// Of a link, only the link goes.
+    /// Moves a file or folder to the system's trash. For a link, the target stays.
     pub fn trash(&self, path: &str) -> Result<()> {
-        let confined = self.open()?;
-        let entry = confined.entry("trash", path)?;
-        confined.dir.symlink_metadata(&entry).map_err(failure::of("trash", path))?;
-        sys::trash(&confined.canonical.join(entry)).map_err(|error| {
+        let opened = self.open()?;
+        let entry = opened.entry("trash", path)?;
+        opened.dir.symlink_metadata(&entry).map_err(failure::for_io("trash", path))?;
+        sys::trash(&opened.canonical.join(entry)).map_err(|error| {
             let cause = format!(
                 "the system's trash cannot take it ({error}), so it stays where it is. Delete it in your file manager"
             );
@@ -61,7 +64,7 @@ impl Workspace {
     }
 }
 
-impl Confined {
+impl OpenWorkspace {
     fn entry(&self, action: &str, path: &str) -> Result<String> {
         let given = Path::new(path);
         let Some((folder, name)) = given.parent().zip(given.file_name()) else {
@@ -82,12 +85,14 @@ fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or((".", path))
 }
 
+/// Renames, or fails with `AlreadyExists` if the new name is taken.
 pub(crate) fn rename_if_free(from: &Dir, old: &str, to: &Dir, new: &str) -> io::Result<()> {
     match sys::rename_if_free(from, old, to, new) {
         Err(error) if error.kind() == io::ErrorKind::Unsupported => {}
         outcome => return outcome,
     }
-    // A hard link never replaces either. Only folders, links, and disks without hard links must look and then leap.
+    // Making a hard link also fails if the name is taken. Folders, links and disks without hard links are left with a
+    // check and then a rename, which is not atomic.
     if from.symlink_metadata(old)?.is_file() && from.hard_link(old, to, new).is_ok() {
         return from.remove_file(old).inspect_err(|_| drop(to.remove_file(new)));
     }

@@ -1,4 +1,4 @@
-//! Looks through what the user dropped, so that anything wrong is refused before a byte is copied.
+//! Lists the files and folders that the user dropped, so that problems are reported before anything is copied.
 
 use std::{
     fs, io,
@@ -9,14 +9,14 @@ use assay_protocol::{ErrorKind, Result};
 
 use crate::{failure, sys};
 
-const MOST_ENTRIES: usize = 100_000;
-const MOST_DEPTH: usize = 64;
+const MAX_ENTRIES: usize = 100_000;
+const MAX_DEPTH: usize = 64;
 
 /// One dropped file or folder.
 pub(crate) struct Source {
     pub name: String,
     pub canonical: PathBuf,
-    /// Itself first, and each folder before what it holds.
+    /// The source itself first, then each folder before its contents.
     pub items: Vec<Item>,
     /// The links that were not followed: each one's path below the source, and why.
     pub skipped: Vec<(PathBuf, &'static str)>,
@@ -25,21 +25,21 @@ pub(crate) struct Source {
 pub(crate) struct Item {
     pub from: PathBuf,
     /// Its path below the source; empty for the source itself.
-    pub below: PathBuf,
+    pub relative: PathBuf,
     pub is_dir: bool,
     /// 0 for a folder.
     pub size: u64,
 }
 
 impl Item {
-    fn new(from: PathBuf, below: PathBuf, metadata: &fs::Metadata) -> Self {
-        Self { from, below, is_dir: metadata.is_dir(), size: if metadata.is_dir() { 0 } else { metadata.len() } }
+    fn new(from: PathBuf, relative: PathBuf, metadata: &fs::Metadata) -> Self {
+        Self { from, relative, is_dir: metadata.is_dir(), size: if metadata.is_dir() { 0 } else { metadata.len() } }
     }
 }
 
-/// `workspace` is canonical.
+/// Lists everything at and below `path`. `workspace` must be canonical.
 pub(crate) fn inspect(path: &Path, workspace: &Path) -> Result<Source> {
-    let failed = failure::of("add", path.display());
+    let failed = failure::for_io("add", path.display());
     let canonical = dunce::canonicalize(path).map_err(&failed)?;
     if workspace.starts_with(&canonical) {
         let cause = "the workspace is inside it. Add only the files that you need";
@@ -47,63 +47,66 @@ pub(crate) fn inspect(path: &Path, workspace: &Path) -> Result<Source> {
     }
     let metadata = fs::metadata(&canonical).map_err(&failed)?;
     if !metadata.is_dir() {
-        failure::need_file(metadata.is_file(), false).map_err(&failed)?;
+        failure::require_file(metadata.is_file(), false).map_err(&failed)?;
     }
-    let mut walk = Walk { top: &canonical, workspace, above: Vec::new(), items: Vec::new(), skipped: Vec::new() };
+    /// The canonical paths of the folders that are being visited, to detect cycles of links.
+    let mut walk =
+        SourceWalk { top: &canonical, workspace, ancestors: Vec::new(), items: Vec::new(), skipped: Vec::new() };
     walk.visit(Item::new(canonical.clone(), PathBuf::new(), &metadata), 0)?;
-    let (items, skipped) = (walk.items, walk.skipped);
+    let items = walk.items;
+    let skipped = walk.skipped;
     let name = path.file_name().or(canonical.file_name()).map_or("files".into(), |name| name.to_string_lossy());
     Ok(Source { name: name.into_owned(), canonical, items, skipped })
 }
 
-struct Walk<'a> {
+struct SourceWalk<'a> {
     top: &'a Path,
     workspace: &'a Path,
     /// The real paths of the folders that the walk is inside.
-    above: Vec<PathBuf>,
+    ancestors: Vec<PathBuf>,
     items: Vec<Item>,
     skipped: Vec<(PathBuf, &'static str)>,
 }
 
-impl Walk<'_> {
+impl SourceWalk<'_> {
     fn visit(&mut self, item: Item, depth: usize) -> Result<()> {
-        if self.items.len() == MOST_ENTRIES || depth > MOST_DEPTH {
+        if self.items.len() == MAX_ENTRIES || depth > MAX_DEPTH {
             let cause = format!(
-                "it holds more than {MOST_ENTRIES} files and folders, or more than {MOST_DEPTH} levels. \
+                "it holds more than {MAX_ENTRIES} files and folders, or more than {MAX_DEPTH} levels. \
                  Use it as the workspace instead of copying it"
             );
             return Err(failure::refusal(ErrorKind::Limit, "add", self.top.display(), cause));
         }
-        self.above.push(item.from.clone());
-        let children = self.children(&item).map_err(failure::of("add", item.from.display()))?;
+        self.ancestors.push(item.from.clone());
+        let children = self.children(&item).map_err(failure::for_io("add", item.from.display()))?;
         self.items.push(item);
         children.into_iter().try_for_each(|child| self.visit(child, depth + 1))?;
-        self.above.pop();
+        self.ancestors.pop();
         Ok(())
     }
 
-    /// Pipes and devices are passed over. A file has no children, but must be readable.
+    /// Lists a folder, skipping pipes and devices. For a file, only checks that it can be read.
     fn children(&mut self, item: &Item) -> io::Result<Vec<Item>> {
         if !item.is_dir {
             return sys::open_anywhere(&item.from).map(|_| Vec::new());
         }
-        let mut entries = fs::read_dir(&item.from)?.take(MOST_ENTRIES).collect::<io::Result<Vec<_>>>()?;
+        let mut entries = fs::read_dir(&item.from)?.take(MAX_ENTRIES).collect::<io::Result<Vec<_>>>()?;
         entries.sort_by_cached_key(fs::DirEntry::file_name);
         let mut children = Vec::new();
         for entry in entries {
             let is_link = entry.file_type()?.is_symlink();
-            let below = item.below.join(&*entry.file_name().to_string_lossy());
+            let relative = item.relative.join(&*entry.file_name().to_string_lossy());
             let target = if is_link { self.follow(&entry.path()) } else { Ok(entry.path()) };
             let from = match target {
                 Ok(from) => from,
                 Err(cause) => {
-                    self.skipped.push((below, cause));
+                    self.skipped.push((relative, cause));
                     continue;
                 }
             };
             let metadata = fs::metadata(&from)?;
             if metadata.is_dir() || metadata.is_file() {
-                children.push(Item::new(from, below, &metadata));
+                children.push(Item::new(from, relative, &metadata));
             }
         }
         Ok(children)
@@ -118,7 +121,7 @@ impl Walk<'_> {
         if hidden && !target.starts_with(self.top) {
             return Err("its target is hidden, or in a hidden folder. If you need it, add the target itself");
         }
-        if target.is_dir() && self.above.iter().any(|folder| folder.starts_with(&target)) {
+        if target.is_dir() && self.ancestors.iter().any(|folder| folder.starts_with(&target)) {
             return Err("it leads back to a folder that holds it");
         }
         if self.workspace.starts_with(&target) {

@@ -1,4 +1,4 @@
-//! Holds new files out of sight until they are whole.
+//! Keeps new files in a hidden folder until they are complete.
 
 use std::{
     fs::File,
@@ -15,10 +15,10 @@ use crate::{
     rename::rename_if_free,
 };
 
-const COMPRESSED: [&str; 6] = ["gz", "bz2", "xz", "zst", "bgz", "lz4"];
+const COMPRESSION_EXTENSIONS: [&str; 6] = ["gz", "bz2", "xz", "zst", "bgz", "lz4"];
 /// A file that is locked for as long as its folder is in use.
-const IN_USE: &str = "in-use";
-/// For a disk without locks. No copy takes this long, so what is older was left by an app that was killed.
+const LOCK_FILE: &str = "in-use";
+/// Used on disks without locks. No copy takes this long, so an older folder was left by a killed process.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A hidden folder in the workspace, made when first needed and removed with whatever is left in it.
@@ -34,26 +34,28 @@ impl<'a> Staging<'a> {
         Self { root, name: unfinished_name(), lock: OnceLock::new() }
     }
 
-    /// Where to make one file or folder, relative to the workspace.
+    /// The path at which to create item number `slot`, relative to the workspace.
     pub fn slot(&self, slot: usize) -> io::Result<PathBuf> {
         self.root.create_dir_all(&self.name)?;
         self.lock.get_or_init(|| self.mark_in_use().ok());
         Ok(Path::new(&self.name).join(slot.to_string()))
     }
 
-    /// The file gets its name once it is locked, so that nobody finds it free.
+    /// The file is locked before it gets its name, so that no other process sees it unlocked and clears the folder.
     fn mark_in_use(&self) -> io::Result<File> {
         let folder = self.root.open_dir(&self.name)?;
         let file = folder.create("new")?.into_std();
         file.try_lock()?;
-        folder.rename("new", &folder, IN_USE).map(|()| file)
+        folder.rename("new", &folder, LOCK_FILE).map(|()| file)
     }
 
-    /// Moves it to the top of the workspace, as `wanted` or with a number added.
+    /// Moves item number `slot` to the top of the workspace, named `wanted` or with a number added.
     pub fn publish(&self, slot: usize, wanted: &str) -> io::Result<PathBuf> {
-        let (staged, slot) = (self.root.open_dir(&self.name)?, slot.to_string());
+        let staged = self.root.open_dir(&self.name)?;
+        let slot = slot.to_string();
         let is_dir = staged.symlink_metadata(&slot)?.is_dir();
-        let (mut name, mut number) = (wanted.to_owned(), 1);
+        let mut name = wanted.to_owned();
+        let mut number = 1;
         loop {
             match rename_if_free(&staged, &slot, self.root, &name) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
@@ -71,6 +73,7 @@ impl Drop for Staging<'_> {
     }
 }
 
+/// Deletes the staging folders that killed processes left behind.
 pub(crate) fn clear_abandoned(root: &Dir) {
     for entry in root.entries().into_iter().flatten().flatten().filter(is_abandoned) {
         let _ = root.remove_dir_all(entry.file_name());
@@ -79,17 +82,17 @@ pub(crate) fn clear_abandoned(root: &Dir) {
 
 fn is_abandoned(entry: &DirEntry) -> bool {
     let age = || entry.metadata().ok()?.modified().ok()?.into_std().elapsed().ok();
-    let mark = || entry.open_dir().ok().filter(|folder| folder.is_file(IN_USE))?.open(IN_USE).ok();
-    let is_free = || mark().is_some_and(|file| file.into_std().try_lock_shared().is_ok());
+    let lock_file = || entry.open_dir().ok().filter(|folder| folder.is_file(LOCK_FILE))?.open(LOCK_FILE).ok();
+    let is_unlocked = || lock_file().is_some_and(|file| file.into_std().try_lock_shared().is_ok());
     entry.file_name().to_string_lossy().starts_with(UNFINISHED)
-        && (is_free() || age().is_some_and(|age| age > ABANDONED_AFTER))
+        && (is_unlocked() || age().is_some_and(|age| age > ABANDONED_AFTER))
 }
 
-/// The number goes before all that programs read as the file's type, as in "reads (2).fastq.gz".
+/// Adds a number to a name, before every extension that gives the file's type, as in "reads (2).fastq.gz".
 pub(crate) fn numbered(name: &str, is_dir: bool, number: u32) -> String {
     let dot = |name: &str| name.rfind('.').filter(|at| *at > 0 && !is_dir);
     let at = match dot(name) {
-        Some(at) if COMPRESSED.contains(&&*name[at + 1..].to_lowercase()) => dot(&name[..at]).unwrap_or(at),
+        Some(at) if COMPRESSION_EXTENSIONS.contains(&&*name[at + 1..].to_lowercase()) => dot(&name[..at]).unwrap_or(at),
         found => found.unwrap_or(name.len()),
     };
     format!("{} ({number}){}", &name[..at], &name[at..])

@@ -10,22 +10,22 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::{encoding, failure, line_ends};
 
-const MOST_BYTES: usize = 32 * MIB;
+const MAX_BYTES: usize = 32 * MIB;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 /// The text of at most `limit` bytes, counted after unpacking, with LF for every line end. `path` is only for messages.
 pub fn view_text(file: File, path: &str, limit: Option<u32>) -> Result<ViewedText> {
-    let limit = limit.map_or(MOST_BYTES, |limit| limit as usize);
-    if limit > MOST_BYTES {
-        let cause = format!("one call gives at most {} MiB of text. Read it in a cell", MOST_BYTES / MIB);
+    let limit = limit.map_or(MAX_BYTES, |limit| limit as usize);
+    if limit > MAX_BYTES {
+        let cause = format!("one call gives at most {} MiB of text. Read it in a cell", MAX_BYTES / MIB);
         return Err(failure::refusal(ErrorKind::Limit, "read", path, cause));
     }
-    let failed = failure::of("read", path);
+    let failed = failure::for_io("read", path);
     let mut reader = BufReader::new(file);
     let mut bytes = Vec::new();
     let mut ends_early = false;
     if reader.fill_buf().map_err(&failed)?.starts_with(&GZIP) {
-        // What came before the end of a download that was cut short is still worth showing.
+        // For a truncated download, show the part that could be unpacked.
         match MultiGzDecoder::new(reader).take(limit as u64 + 1).read_to_end(&mut bytes) {
             Ok(_) => {}
             Err(error) if error.kind() == io::ErrorKind::UnexpectedEof && !bytes.is_empty() => ends_early = true,
@@ -40,9 +40,9 @@ pub fn view_text(file: File, path: &str, limit: Option<u32>) -> Result<ViewedTex
     let is_cut = ends_early || bytes.len() > limit;
     bytes.truncate(limit);
 
-    let encoding = encoding::of_text(&bytes, is_cut, "read", path)?;
+    let encoding = encoding::detect_or_refuse(&bytes, is_cut, "read", path)?;
     let text = encoding::decode(&bytes, encoding, is_cut);
-    // A program that adds its own CR to a CRLF leaves two.
+    // A program that writes CRLF in text mode on Windows produces CR CR LF.
     let text = line_ends::as_line_feeds(&text.replace("\r\r\n", "\n"));
     Ok(ViewedText { text, encoding: encoding.name().into(), is_cut })
 }

@@ -12,9 +12,9 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use crate::{
     Workspace,
-    confine::{Confined, UNFINISHED, with_slashes},
+    confine::{OpenWorkspace, UNFINISHED, with_slashes},
     failure,
-    list::{is_clutter, marks_environment},
+    list::{is_environment_marker, is_skipped_by_default},
 };
 
 /// A search gives up after this long.
@@ -22,6 +22,7 @@ pub const SEARCH_TIME: Duration = Duration::from_secs(10);
 const FOLDER_ENTRIES: usize = 500_000;
 pub(crate) const PATTERN_BYTES: usize = 4096;
 
+/// The matches of a search, and why it ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Found<T> {
     pub items: Vec<T>,
@@ -39,13 +40,13 @@ pub enum SearchEnd {
 
 impl Workspace {
     /// The files and folders that match, sorted. With a `/` at its end, only folders.
-    pub fn glob(&self, pattern: &str, most: usize) -> Result<Found<String>> {
-        let confined = self.open()?;
+    pub fn glob(&self, pattern: &str, limit: usize) -> Result<Found<String>> {
+        let opened = self.open()?;
         let only_folders = pattern.ends_with('/');
         let mut items = Vec::new();
-        let end = Walk::new(&confined, "", pattern)?.run(|path, is_dir| {
+        let end = Walk::new(&opened, "", pattern)?.run(|path, is_dir| {
             if is_dir || !only_folders {
-                if items.len() == most {
+                if items.len() == limit {
                     return ControlFlow::Break(SearchEnd::Full);
                 }
                 items.push(with_slashes(path));
@@ -56,31 +57,34 @@ impl Workspace {
         Ok(Found { items, end })
     }
 
-    /// Up to `most` files below `folder`, relative to it, the shallowest first.
-    pub fn files_below(&self, folder: &str, most: usize) -> Result<Vec<String>> {
-        self.walk_files(folder, most, false)
+    /// Up to `limit` files below `folder`, relative to it, the shallowest first.
+    pub fn files_below(&self, folder: &str, limit: usize) -> Result<Vec<String>> {
+        self.walk_files(folder, limit, false)
     }
 
-    /// As [`Self::files_below`], with the hidden files too, such as a Zarr store's `.zarray`. Hidden folders are not entered.
-    pub fn all_files_below(&self, folder: &str, most: usize) -> Result<Vec<String>> {
-        self.walk_files(folder, most, true)
+    /// As [`Self::files_below`], with the hidden files too, such as a Zarr store's `.zarray`. Hidden folders are not
+    /// entered.
+    pub fn all_files_below(&self, folder: &str, limit: usize) -> Result<Vec<String>> {
+        self.walk_files(folder, limit, true)
     }
 
-    fn walk_files(&self, folder: &str, most: usize, wants_hidden_files: bool) -> Result<Vec<String>> {
-        let confined = self.open()?;
-        let walk = Walk { wants_hidden_files, ..Walk::new(&confined, folder, "**")? };
+    fn walk_files(&self, folder: &str, limit: usize, wants_hidden_files: bool) -> Result<Vec<String>> {
+        let opened = self.open()?;
+        let walk = Walk { wants_hidden_files, ..Walk::new(&opened, folder, "**")? };
         let mut files = Vec::new();
         walk.run(|path, is_dir| {
-            files.extend(path.strip_prefix(&walk.start).ok().filter(|_| !is_dir).map(with_slashes));
-            if files.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(SearchEnd::Full) }
+            if !is_dir && let Ok(relative) = path.strip_prefix(&walk.start) {
+                files.push(with_slashes(relative));
+            }
+            if files.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(SearchEnd::Full) }
         })?;
         Ok(files)
     }
 }
 
 pub(crate) struct Walk<'a> {
-    confined: &'a Confined,
-    /// As far as the pattern names folders outright, so that nothing beside them is read.
+    opened: &'a OpenWorkspace,
+    /// The deepest folder that the pattern names literally. The walk starts there.
     start: PathBuf,
     matcher: GlobMatcher,
     depth: usize,
@@ -90,44 +94,45 @@ pub(crate) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(confined: &'a Confined, folder: &str, pattern: &str) -> Result<Self> {
+    pub fn new(opened: &'a OpenWorkspace, folder: &str, pattern: &str) -> Result<Self> {
         if pattern.trim().is_empty() || pattern.len() > PATTERN_BYTES {
             return Err(Error::invalid(format!("A pattern has 1 to {PATTERN_BYTES} bytes, such as \"**/*.csv\".")));
         }
         let pattern = pattern.replace('\\', "/");
         let pattern = pattern.trim_end_matches('/');
-        // A folder that exists is meant as it is, even if it is called "plate [2]".
+        // The name of an existing folder is taken literally, even if it looks like a glob, as "plate [2]" does.
         let is_folder = |end: &usize| {
             let named = Path::new(folder).join(&pattern[..*end]);
-            confined.locate("search", named).is_ok_and(|place| confined.dir.is_dir(place))
+            opened.locate("search", named).is_ok_and(|place| opened.dir.is_dir(place))
         };
         let mut ends = pattern.rmatch_indices('/').map(|(at, _)| at + 1);
         let (named, rest) = pattern.split_at(ends.find(is_folder).unwrap_or(0));
-        // What is left may still lead outside, which deserves a refusal and not an empty list.
-        confined.resolve("search", Path::new(folder).join(pattern))?;
+        // The rest of the pattern may lead outside the workspace. That should give an error, not an empty list.
+        opened.resolve("search", Path::new(folder).join(pattern))?;
         let glob = GlobBuilder::new(rest).literal_separator(true).case_insensitive(true).empty_alternates(true).build();
         let glob = glob.map_err(|error| Error::invalid(format!("{pattern:?} is not a glob: {}.", error.kind())))?;
         Ok(Self {
-            confined,
-            start: confined.locate("search", Path::new(folder).join(named))?,
+            opened,
+            start: opened.locate("search", Path::new(folder).join(named))?,
             matcher: glob.compile_matcher(),
             depth: if rest.contains("**") { usize::MAX } else { rest.split('/').count() },
-            wants_hidden: rest.split('/').any(is_clutter),
+            wants_hidden: rest.split('/').any(is_skipped_by_default),
             wants_hidden_files: false,
             deadline: Instant::now() + SEARCH_TIME,
         })
     }
 
-    /// `visit` gets each match, and whether it is a folder. Folders below the start that cannot be read are passed over.
+    /// `visit` gets each match, and whether it is a folder. Folders below the start that cannot be read are passed
+    /// over.
     pub fn run(&self, mut visit: impl FnMut(&Path, bool) -> ControlFlow<SearchEnd>) -> Result<SearchEnd> {
         let mut folders = VecDeque::from([(PathBuf::new(), 1)]);
         let mut end = SearchEnd::Complete;
         while let Some((below, depth)) = folders.pop_front() {
-            let entries = match self.confined.entries(&self.start.join(&below), FOLDER_ENTRIES) {
-                Ok(entries) if depth > 1 && entries.iter().any(|(name, _)| marks_environment(name)) => continue,
+            let entries = match self.opened.entries(&self.start.join(&below), FOLDER_ENTRIES) {
+                Ok(entries) if depth > 1 && entries.iter().any(|(name, _)| is_environment_marker(name)) => continue,
                 Ok(entries) => entries,
                 Err(_) if depth > 1 => continue,
-                Err(error) => return Err(failure::of("search", with_slashes(&self.start))(error)),
+                Err(error) => return Err(failure::for_io("search", with_slashes(&self.start))(error)),
             };
             if entries.len() == FOLDER_ENTRIES {
                 end = SearchEnd::Unfinished;
@@ -137,15 +142,18 @@ impl<'a> Walk<'a> {
                     return Ok(SearchEnd::Unfinished);
                 }
                 let is_wanted_file = || self.wants_hidden_files && entry.file_type().is_ok_and(|kind| kind.is_file());
-                if name.starts_with(UNFINISHED) || (is_clutter(name) && !self.wants_hidden && !is_wanted_file()) {
+                if name.starts_with(UNFINISHED)
+                    || (is_skipped_by_default(name) && !self.wants_hidden && !is_wanted_file())
+                {
                     continue;
                 }
-                let (below, kind) = (below.join(entry.file_name()), entry.file_type().ok());
+                let below = below.join(entry.file_name());
+                let kind = entry.file_type().ok();
                 if self.matcher.is_match(&below) {
                     let path = self.start.join(&below);
                     let is_dir = match kind {
                         Some(kind) if kind.is_dir() || kind.is_file() => Some(kind.is_dir()),
-                        _ => self.confined.follow(&path, entry).map(|found| found.is_dir()),
+                        _ => self.opened.follow(&path, entry).map(|found| found.is_dir()),
                     };
                     if let Some(ControlFlow::Break(end)) = is_dir.map(|is_dir| visit(&path, is_dir)) {
                         return Ok(end);

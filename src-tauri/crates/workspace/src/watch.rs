@@ -1,4 +1,4 @@
-//! Tells when some folders change, each without what lies deeper. Its thread sleeps until they do.
+//! Watches folders for changes, without their subfolders. The watching thread sleeps while nothing changes.
 
 use std::{
     collections::BTreeSet,
@@ -13,9 +13,9 @@ use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, Recurs
 
 use crate::{Workspace, confine::UNFINISHED};
 
-const MOST_FOLDERS: usize = 500;
-/// Changes are gathered for this long after the first, so that a steady writer is reported too.
-const GATHER: Duration = Duration::from_millis(200);
+const MAX_FOLDERS: usize = 500;
+/// Changes are reported this long after the first one, so that a file that is written without pause is reported too.
+const BATCH_DELAY: Duration = Duration::from_millis(200);
 
 /// `None` ends the watch.
 type Message = Option<notify::Result<Event>>;
@@ -30,28 +30,31 @@ impl Drop for Watch {
 }
 
 impl Workspace {
-    /// `changed` gets folders as they are spelt here. One that does not exist is watched from when it does.
+    /// Calls `changed` with the folders that changed, spelled as in `folders`. A missing folder is watched once it
+    /// exists.
     pub fn watch(&self, folders: &[String], changed: impl Fn(Vec<String>) + Send + 'static) -> Result<Watch> {
-        if folders.len() > MOST_FOLDERS {
-            return Err(Error::limit(format!("At most {MOST_FOLDERS} folders can be watched. Close some.")));
+        if folders.len() > MAX_FOLDERS {
+            return Err(Error::limit(format!("At most {MAX_FOLDERS} folders can be watched. Close some.")));
         }
-        let confined = self.open()?;
-        let root = &confined.canonical;
-        let place =
-            |name: &String| Ok((name.clone(), root.join(confined.locate("watch", name)?).components().collect()));
-        let named: Vec<(String, PathBuf)> = folders.iter().map(place).collect::<Result<_>>()?;
-        // Only the folder above sees that one has been replaced.
+        let opened = self.open()?;
+        let root = &opened.canonical;
+        let place = |name: &String| Ok((name.clone(), root.join(opened.locate("watch", name)?).components().collect()));
+        let requested: Vec<(String, PathBuf)> = folders.iter().map(place).collect::<Result<_>>()?;
+        // A folder's replacement shows only as an event in its parent, so the ancestors are watched too.
         let top = root.parent().unwrap_or(root);
-        let above = named.iter().flat_map(|(_, place)| place.ancestors().take_while(|it| it.starts_with(top)));
-        let places = above.map(Path::to_owned).collect();
+        let ancestors = requested.iter().flat_map(|(_, place)| place.ancestors().take_while(|it| it.starts_with(top)));
+        let watched = ancestors.map(Path::to_owned).collect();
 
         let (sender, messages) = mpsc::channel();
         let watch = Watch(sender.clone());
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
         let watcher = RecommendedWatcher::new(move |event| drop(sender.send(Some(event))), config).map_err(failed)?;
-        let mut lookout = Lookout { watcher, named, places };
-        lookout.arm(|_| true).map_err(failed)?;
-        thread::Builder::new().name("watch".into()).spawn(move || lookout.run(&messages, changed)).map_err(failed)?;
+        let mut folder_watcher = FolderWatcher { watcher, requested, watched };
+        folder_watcher.renew_watches(|_| true).map_err(failed)?;
+        thread::Builder::new()
+            .name("watch".into())
+            .spawn(move || folder_watcher.run(&messages, changed))
+            .map_err(failed)?;
         Ok(watch)
     }
 }
@@ -60,24 +63,27 @@ fn failed(cause: impl std::fmt::Display) -> Error {
     Error::unavailable(format!("Could not watch the workspace: {cause}. Close other programs that watch files."))
 }
 
-struct Lookout {
+struct FolderWatcher {
     watcher: RecommendedWatcher,
-    named: Vec<(String, PathBuf)>,
-    /// The named folders and those above them, each before what it holds.
-    places: BTreeSet<PathBuf>,
+    /// Each folder as the caller spelled it, with its absolute path.
+    requested: Vec<(String, PathBuf)>,
+    /// The folders in `requested` and their ancestors, each before its subfolders.
+    watched: BTreeSet<PathBuf>,
 }
 
+/// The changes since the last report.
 #[derive(Default)]
-struct News {
+struct Changes {
     folders: BTreeSet<String>,
-    /// Places that may be other folders now, with all below them.
+    /// Watched folders that may have been replaced. They and their subfolders must be watched anew.
     replaced: BTreeSet<PathBuf>,
 }
 
-impl Lookout {
-    /// A folder that is missing or unreadable is no failure: the one above it tells when that changes.
-    fn arm(&mut self, is_wanted: impl Fn(&Path) -> bool) -> notify::Result<()> {
-        for place in self.places.iter().filter(|place| is_wanted(place)) {
+impl FolderWatcher {
+    /// Starts or renews the watches that `is_wanted` selects. A missing or unreadable folder is skipped, since its
+    /// parent's watch reports when that changes.
+    fn renew_watches(&mut self, is_wanted: impl Fn(&Path) -> bool) -> notify::Result<()> {
+        for place in self.watched.iter().filter(|place| is_wanted(place)) {
             let _ = self.watcher.unwatch(place);
             if dunce::canonicalize(place).is_ok_and(|real| real == *place)
                 && let Err(error) = self.watcher.watch(place, RecursiveMode::NonRecursive)
@@ -91,39 +97,45 @@ impl Lookout {
 
     fn run(mut self, messages: &Receiver<Message>, changed: impl Fn(Vec<String>)) {
         while let Ok(Some(first)) = messages.recv() {
-            let (mut news, until) = (News::default(), Instant::now() + GATHER);
-            self.note(first, &mut news);
+            let mut changes = Changes::default();
+            let until = Instant::now() + BATCH_DELAY;
+            self.record_event(first, &mut changes);
             while let Some(left) = until.checked_duration_since(Instant::now()) {
                 match messages.recv_timeout(left) {
-                    Ok(Some(event)) => self.note(event, &mut news),
+                    Ok(Some(event)) => self.record_event(event, &mut changes),
                     Ok(None) => return,
                     Err(_) => break,
                 }
             }
-            // Before the report, so that whatever a listing then misses is reported next.
-            let _ = self.arm(|place| news.replaced.iter().any(|top| place.starts_with(top)));
-            if !news.folders.is_empty() {
-                changed(news.folders.into_iter().collect());
+            // Renew the watches before reporting, so that a change made after the caller lists a folder is not missed.
+            let _ = self.renew_watches(|place| changes.replaced.iter().any(|top| place.starts_with(top)));
+            if !changes.folders.is_empty() {
+                changed(changes.folders.into_iter().collect());
             }
         }
     }
 
-    fn note(&self, event: notify::Result<Event>, news: &mut News) {
+    fn record_event(&self, event: notify::Result<Event>, changes: &mut Changes) {
         let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
-            news.folders.extend(self.named.iter().map(|(name, _)| name.clone()));
-            return news.replaced.extend(self.places.first().cloned());
+            changes.folders.extend(self.requested.iter().map(|(name, _)| name.clone()));
+            changes.replaced.extend(self.watched.first().cloned());
+            return;
         };
-        let moves = match event.kind {
+        let may_replace = match event.kind {
             EventKind::Access(_) => return,
             EventKind::Modify(kind) => matches!(kind, ModifyKind::Name(_)),
             _ => true,
         };
         let is_draft = |path: &Path| path.file_name().is_some_and(|it| it.to_string_lossy().starts_with(UNFINISHED));
         for path in event.paths.iter().filter(|path| !is_draft(path)) {
-            let is_replaced = moves && self.places.contains(path);
+            let is_replaced = may_replace && self.watched.contains(path);
             let is_touched = |place: &Path| path.parent() == Some(place) || (is_replaced && place.starts_with(path));
-            news.folders.extend(self.named.iter().filter(|(_, place)| is_touched(place)).map(|(name, _)| name.clone()));
-            news.replaced.extend(is_replaced.then(|| path.clone()));
+            changes
+                .folders
+                .extend(self.requested.iter().filter(|(_, place)| is_touched(place)).map(|(name, _)| name.clone()));
+            if is_replaced {
+                changes.replaced.insert(path.clone());
+            }
         }
     }
 }

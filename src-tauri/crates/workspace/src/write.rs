@@ -13,14 +13,14 @@ use crate::{Workspace, confine::unfinished_name, failure};
 impl Workspace {
     /// Makes the folders on the way. A file that is replaced keeps its permissions; a read-only one is refused.
     pub fn write_text(&self, path: &str, content: &str) -> Result<()> {
-        let confined = self.open()?;
-        let target = confined.locate("write", path)?;
+        let opened = self.open()?;
+        let target = opened.locate("write", path)?;
         let written = if path.ends_with(std::path::is_separator) {
             Err(io::ErrorKind::IsADirectory.into())
         } else {
-            replace(&confined.dir, &target, content.as_bytes())
+            replace(&opened.dir, &target, content.as_bytes())
         };
-        written.map_err(failure::of("write", path))
+        written.map_err(failure::for_io("write", path))
     }
 }
 
@@ -46,7 +46,7 @@ fn permissions_to_keep(root: &Dir, target: &Path) -> io::Result<Option<Permissio
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         other => other?,
     };
-    failure::need_file(old.is_file(), old.is_dir())?;
+    failure::require_file(old.is_file(), old.is_dir())?;
     // Renaming over a file needs no right to write to it, so the user's protection must be honoured here.
     if old.permissions().readonly() {
         return Err(io::ErrorKind::PermissionDenied.into());

@@ -117,7 +117,8 @@ fn other_features_have_their_own_tables() {
 #[test]
 fn a_link_stays_a_link_and_keys_are_private() {
     use std::os::unix::fs::{PermissionsExt, symlink};
-    let (home, dotfiles) = (Home::new(), Home::new());
+    let home = Home::new();
+    let dotfiles = Home::new();
     dotfiles.write("");
     symlink(dotfiles.path("config.toml"), home.path("config.toml")).unwrap();
     home.open(&[]).save_model(draft("m", Some("k"))).unwrap();

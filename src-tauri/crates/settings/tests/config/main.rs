@@ -42,7 +42,8 @@ impl Home {
 }
 
 fn draft(model: &str, key: Option<&str>) -> ModelDraft {
-    let (model, api_key) = (model.to_owned(), key.map(Secret::new));
+    let model = model.to_owned();
+    let api_key = key.map(Secret::new);
     ModelDraft {
         name: None,
         provider: Provider::Deepseek,

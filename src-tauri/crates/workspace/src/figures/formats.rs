@@ -29,7 +29,7 @@ pub fn encode(image: &DynamicImage, sheet: Sheet, format: FigureFormat) -> Resul
     encoded.map_err(|error| Error::unavailable(format!("Could not encode the figure: {error}. Try another format.")))
 }
 
-/// Journals refuse transparency, and models see it as black.
+/// Flattens the image onto white, because journals refuse transparency and models see it as black.
 pub fn on_white(image: &RgbaImage) -> RgbImage {
     RgbImage::from_fn(image.width(), image.height(), |x, y| {
         let [red, green, blue, alpha] = image.get_pixel(x, y).0;
@@ -43,9 +43,10 @@ fn resampled(image: &DynamicImage, sheet: Sheet) -> RgbaImage {
         return image.to_rgba8();
     }
     let (width, height) = sheet.fit(f64::from(image.height()) / f64::from(image.width()));
-    // A margin of one pixel would only be an error of rounding.
+    // A margin of one pixel is a rounding error, so the image is stretched to fill it.
     let snapped = |length: u32, whole: u32| if length + 1 >= whole { whole } else { length };
-    let (width, height) = (snapped(sheet.dots(width), across), snapped(sheet.dots(height), down));
+    let width = snapped(sheet.dots(width), across);
+    let height = snapped(sheet.dots(height), down);
     let fitted = image.resize_exact(width, height, imageops::FilterType::CatmullRom).into_rgba8();
     let mut page = RgbaImage::from_pixel(across, down, [255; 4].into());
     imageops::replace(&mut page, &fitted, ((across - width) / 2).into(), ((down - height) / 2).into());
@@ -87,10 +88,10 @@ fn pdf(image: &RgbImage, sheet: Sheet) -> Encoded {
     page.resources().x_objects().pair(name, picture_id);
     page.finish();
 
-    let mut packer = ZlibEncoder::new(Vec::new(), flate2::Compression::default());
-    packer.write_all(image)?;
-    let packed = packer.finish()?;
-    let mut picture = pdf.image_xobject(picture_id, &packed);
+    let mut compressor = ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+    compressor.write_all(image)?;
+    let compressed = compressor.finish()?;
+    let mut picture = pdf.image_xobject(picture_id, &compressed);
     picture.filter(Filter::FlateDecode);
     picture.width(image.width().try_into()?).height(image.height().try_into()?).bits_per_component(8);
     picture.color_space().device_rgb();
@@ -104,9 +105,10 @@ fn pdf(image: &RgbImage, sheet: Sheet) -> Encoded {
 }
 
 fn wrapped_in_svg(image: &RgbaImage, sheet: Sheet) -> Encoded {
-    let ((width, height), size) = (image.dimensions(), svg::size_attributes(sheet));
+    let (width, height) = image.dimensions();
+    let size = svg::size_attributes(sheet);
     let data = BASE64_STANDARD.encode(png(image, sheet.dpi)?);
-    let spaces = r#"xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink""#;
+    let namespaces = r#"xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink""#;
     let picture = format!(r#"<image width="{width}" height="{height}" xlink:href="data:image/png;base64,{data}"/>"#);
-    Ok(format!("<svg {spaces} {size} viewBox=\"0 0 {width} {height}\">{picture}</svg>\n").into_bytes())
+    Ok(format!("<svg {namespaces} {size} viewBox=\"0 0 {width} {height}\">{picture}</svg>\n").into_bytes())
 }

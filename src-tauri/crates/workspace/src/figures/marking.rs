@@ -8,13 +8,14 @@ use image::{DynamicImage, ImageFormat, Rgb, imageops::FilterType};
 
 use super::{Picture, formats::on_white};
 
-/// Providers scale anything larger down.
-const MOST_SIDE: u32 = 1568;
-const LEAST_CROP_SIDE: u32 = 512;
-const MOST_PNG_BYTES: usize = 2 << 20;
+/// Model providers scale down any image with a longer side.
+const MAX_SIDE: u32 = 1568;
+const MIN_CROP_SIDE: u32 = 512;
+const MAX_PNG_BYTES: usize = 2 << 20;
 const MAGENTA: Rgb<u8> = Rgb([255, 0, 255]);
 const OUTLINE: u32 = 4;
 
+/// An image, ready to send to a model.
 pub struct Marked {
     pub media_type: &'static str,
     pub base64: String,
@@ -28,6 +29,7 @@ pub fn check_region(Region { x, y, width, height }: Region) -> Result<()> {
     Err(Error::invalid("The `region` must have an area and lie inside the figure, in fractions from 0 to 1."))
 }
 
+/// Says in words where the region is.
 pub fn describe_region(Region { x, y, width, height }: Region) -> String {
     let third = |start: f64, length: f64| ((start + length / 2.0) * 3.0).clamp(0.0, 2.0) as usize;
     let places =
@@ -44,46 +46,48 @@ pub fn describe_region(Region { x, y, width, height }: Region) -> String {
 pub fn mark(picture: &Picture, region: Region) -> Result<[Marked; 2]> {
     let image = picture.pixels()?;
     let [left, top, right, bottom] = edges(image, region);
-    let crop = scaled(&image.crop_imm(left, top, right - left, bottom - top), LEAST_CROP_SIDE);
+    let crop = scaled(&image.crop_imm(left, top, right - left, bottom - top), MIN_CROP_SIDE);
 
     let whole = scaled(image, 1);
     let [left, top, right, bottom] = edges(&whole, region);
     let mut outlined = whole.into_rgb8();
-    // The line lies outside the region, to hide none of it, except at the figure's edge.
-    let (left, top) = (left.saturating_sub(OUTLINE), top.saturating_sub(OUTLINE));
-    let (right, bottom) = ((right + OUTLINE).min(outlined.width()), (bottom + OUTLINE).min(outlined.height()));
+    // The outline is drawn outside the region so that it hides nothing, except at the figure's edge.
+    let left = left.saturating_sub(OUTLINE);
+    let top = top.saturating_sub(OUTLINE);
+    let right = (right + OUTLINE).min(outlined.width());
+    let bottom = (bottom + OUTLINE).min(outlined.height());
     for (x, y) in (top..bottom).flat_map(|y| (left..right).map(move |x| (x, y))) {
         if x < left + OUTLINE || x + OUTLINE >= right || y < top + OUTLINE || y + OUTLINE >= bottom {
             outlined.put_pixel(x, y, MAGENTA);
         }
     }
-    Ok([encoded(&outlined.into())?, encoded(&crop)?])
+    Ok([encode_for_model(&outlined.into())?, encode_for_model(&crop)?])
 }
 
-/// Left, top, right and bottom, around at least one pixel.
+/// The region's left, top, right and bottom in pixels. They enclose at least one pixel.
 fn edges(image: &DynamicImage, region: Region) -> [u32; 4] {
     let span = |start: f64, length: f64, whole: u32| {
         let first = ((start * f64::from(whole)).round() as u32).min(whole - 1);
         (first, (((start + length) * f64::from(whole)).round() as u32).clamp(first + 1, whole))
     };
-    let ((left, right), (top, bottom)) =
-        (span(region.x, region.width, image.width()), span(region.y, region.height, image.height()));
+    let (left, right) = span(region.x, region.width, image.width());
+    let (top, bottom) = span(region.y, region.height, image.height());
     [left, top, right, bottom]
 }
 
-fn scaled(image: &DynamicImage, least_side: u32) -> DynamicImage {
-    let side = image.width().max(image.height()).clamp(least_side, MOST_SIDE);
+fn scaled(image: &DynamicImage, min_side: u32) -> DynamicImage {
+    let side = image.width().max(image.height()).clamp(min_side, MAX_SIDE);
     on_white(&image.resize(side, side, FilterType::Triangle).into_rgba8()).into()
 }
 
-/// A photograph is too large as a PNG.
-fn encoded(image: &DynamicImage) -> Result<Marked> {
+/// Encodes as PNG, or as JPEG if the PNG would be too large, as for a photograph.
+fn encode_for_model(image: &DynamicImage) -> Result<Marked> {
     let write = |format: ImageFormat| {
         let mut bytes = Cursor::new(Vec::new());
         let failed = |error| Error::unavailable(format!("Could not encode the figure: {error}."));
         image.write_to(&mut bytes, format).map(|()| (format, bytes.into_inner())).map_err(failed)
     };
     let png = write(ImageFormat::Png)?;
-    let (format, bytes) = if png.1.len() > MOST_PNG_BYTES { write(ImageFormat::Jpeg)? } else { png };
+    let (format, bytes) = if png.1.len() > MAX_PNG_BYTES { write(ImageFormat::Jpeg)? } else { png };
     Ok(Marked { media_type: format.to_mime_type(), base64: BASE64_STANDARD.encode(bytes) })
 }

@@ -20,13 +20,13 @@ pub use sheet::{Sheet, Wish};
 
 use crate::failure;
 
-/// A file's content, and what the user should know of it.
+/// A figure's file content, with notes for the user on how it was made.
 pub struct Made {
     pub bytes: Vec<u8>,
     pub notes: Vec<String>,
 }
 
-/// Makes the file from the picture alone, which is never stretched.
+/// Converts a picture without redrawing it. The picture keeps its aspect ratio.
 pub fn convert(picture: &Picture, sheet: Sheet, format: FigureFormat) -> Result<Made> {
     if let (Picture::Svg(text), FigureFormat::Svg) = (picture, format) {
         return Ok(Made { bytes: svg::resized(text, sheet)?.into_bytes(), notes: Vec::new() });
@@ -53,7 +53,8 @@ pub fn draw_tiff(source: impl Read) -> Result<DrawnTiff> {
     tiff::Page::read(picture::read_bytes(source)?)?.for_viewer()
 }
 
-/// A kernel draws a PNG for both raster formats. Here it gets its format and its resolution.
+/// Converts the PNG that a kernel draws for both raster formats to `format`, and records its resolution. Vector
+/// drawings pass unchanged.
 pub fn finish_drawing(drawing: Vec<u8>, sheet: Sheet, format: FigureFormat) -> Result<Vec<u8>> {
     if is_raster(format) { formats::encode(Picture::read(&*drawing)?.pixels()?, sheet, format) } else { Ok(drawing) }
 }
@@ -64,7 +65,7 @@ pub fn is_raster(format: FigureFormat) -> bool {
 
 /// The target keeps its old content until the new one is whole.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    let failed = failure::of("save the figure as", path.display());
+    let failed = failure::for_io("save the figure as", path.display());
     let folder = path.parent().ok_or_else(|| Error::invalid("The figure's `path` must name a file."))?;
     // Unlike the library's own files, which are private, this one gets the user's usual permissions.
     let create = |draft: &Path| std::fs::File::create_new(draft);

@@ -1,4 +1,4 @@
-//! Reads a figure, telling its kind by its content.
+//! Reads a figure, and recognises its format by its content.
 
 use std::io::{Cursor, Read};
 
@@ -8,7 +8,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{sheet::check_pixel_count, svg, tiff};
 
-const MOST_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 
 pub enum Picture {
     Pixels {
@@ -34,7 +34,7 @@ impl Picture {
         })
     }
 
-    /// As in a notebook, an SVG is plain text, and any other image is base64.
+    /// Reads a figure as a notebook stores it: an SVG as plain text, and any other image as base64.
     pub fn from_text(text: &str) -> Result<Self> {
         if text.contains('<') {
             return Self::read(text.as_bytes());
@@ -43,7 +43,7 @@ impl Picture {
         Self::read(&*bytes.map_err(|_| Error::invalid("The figure's data is damaged. Run its cell again."))?)
     }
 
-    /// The width and height in inches, where a picture's pixels are spread at `dpi`.
+    /// The width and height in inches. For a raster image, that is its size at `dpi`.
     pub fn size(&self, dpi: u32) -> (f64, f64) {
         match self {
             Self::Pixels { image, .. } => {
@@ -72,8 +72,8 @@ impl Picture {
 
 pub(super) fn read_bytes(source: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    source.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| damaged(error.into()))?;
-    if bytes.len() as u64 > MOST_BYTES {
+    source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(|error| damaged(error.into()))?;
+    if bytes.len() as u64 > MAX_BYTES {
         return Err(Error::limit("The figure is larger than 256 MiB. Make a smaller copy in a cell."));
     }
     Ok(bytes)

@@ -2,13 +2,13 @@
 
 use assay_protocol::{Error, FigureFormat, Result};
 
-const MOST_PIXELS: u64 = 100_000_000;
+const MAX_PIXELS: u64 = 100_000_000;
 pub(super) const MM_PER_INCH: f64 = 25.4;
-const USUAL_DPI: u32 = 300;
+const DEFAULT_DPI: u32 = 300;
 
 /// Refuses a picture that is too large to read.
 pub(super) fn check_pixel_count(width: u32, height: u32) -> Result<()> {
-    if !(1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+    if !(1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
         return Err(Error::limit(format!(
             "The figure has {width} × {height} pixels, and the limit is 100 million. Make a smaller copy in a cell."
         )));
@@ -16,7 +16,7 @@ pub(super) fn check_pixel_count(width: u32, height: u32) -> Result<()> {
     Ok(())
 }
 
-/// What the user asked for, within the limits.
+/// The size in inches and the resolution that the user asked for, checked against the limits.
 #[derive(Debug, Clone, Copy)]
 pub struct Wish {
     width: Option<f64>,
@@ -24,7 +24,7 @@ pub struct Wish {
     pub dpi: u32,
 }
 
-/// In inches.
+/// A figure's final size in inches, and its resolution.
 #[derive(Debug, Clone, Copy)]
 pub struct Sheet {
     pub width: f64,
@@ -40,20 +40,20 @@ impl Wish {
             }
             _ => Ok(length.map(|mm| mm / MM_PER_INCH)),
         };
-        let dpi = dpi.unwrap_or(USUAL_DPI);
+        let dpi = dpi.unwrap_or(DEFAULT_DPI);
         if !(30..=2400).contains(&dpi) {
             return Err(Error::invalid(format!("A figure's resolution must be from 30 to 2400 dpi, not {dpi}.")));
         }
         Ok(Self { width: inches("width", width_mm)?, height: inches("height", height_mm)?, dpi })
     }
 
-    /// The figure's own size, in inches, fills in what was not asked for.
+    /// Fills in what the user left out from the figure's own size, which is in inches.
     pub fn sheet(self, (own_width, own_height): (f64, f64), format: FigureFormat) -> Result<Sheet> {
-        let shape = own_height / own_width;
-        let width = self.width.or(self.height.map(|height| height / shape)).unwrap_or(own_width);
-        let sheet = Sheet { width, height: self.height.unwrap_or(width * shape), dpi: self.dpi };
+        let aspect = own_height / own_width;
+        let width = self.width.or(self.height.map(|height| height / aspect)).unwrap_or(own_width);
+        let sheet = Sheet { width, height: self.height.unwrap_or(width * aspect), dpi: self.dpi };
         let (across, down) = sheet.pixels();
-        if super::is_raster(format) && u64::from(across) * u64::from(down) > MOST_PIXELS {
+        if super::is_raster(format) && u64::from(across) * u64::from(down) > MAX_PIXELS {
             return Err(Error::limit(format!(
                 "The figure would have {across} × {down} pixels, and the limit is 100 million. \
                  Choose a smaller size or resolution, or PDF."
@@ -72,9 +72,9 @@ impl Sheet {
         (inches * f64::from(self.dpi)).round().max(1.0) as u32
     }
 
-    /// The largest width and height of this shape (height over width) that the sheet holds.
-    pub(super) fn fit(self, shape: f64) -> (f64, f64) {
-        let width = self.width.min(self.height / shape);
-        (width, width * shape)
+    /// The largest width and height that fit in this size and have the aspect ratio `aspect` (height over width).
+    pub(super) fn fit(self, aspect: f64) -> (f64, f64) {
+        let width = self.width.min(self.height / aspect);
+        (width, width * aspect)
     }
 }

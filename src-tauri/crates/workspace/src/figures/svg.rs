@@ -19,7 +19,7 @@ static ATTRIBUTE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#"([^\s
 
 /// The outermost element's attributes.
 struct Root<'a> {
-    place: Range<usize>,
+    span: Range<usize>,
     /// Values keep their quotes.
     attributes: Vec<(&'a str, &'a str)>,
 }
@@ -28,7 +28,7 @@ impl<'a> Root<'a> {
     fn of(text: &'a str) -> Option<Self> {
         let all = ROOT.as_ref()?.captures(text)?.get(1)?;
         let pairs = ATTRIBUTE.as_ref()?.captures_iter(all.as_str()).map(|found| found.extract().1.into());
-        Some(Self { place: all.range(), attributes: pairs.collect() })
+        Some(Self { span: all.range(), attributes: pairs.collect() })
     }
 
     fn get(&self, name: &str) -> Option<&'a str> {
@@ -46,8 +46,8 @@ impl<'a> Root<'a> {
             let mut numbers = self.get("viewBox")?.split([' ', ',']).filter_map(|number| number.parse::<f64>().ok());
             Some((numbers.nth(2)? / PIXELS_PER_INCH, numbers.next()? / PIXELS_PER_INCH))
         };
-        let is_real = |&(width, height): &(f64, f64)| [width, height].iter().all(|it| it.is_finite() && *it > 0.0);
-        self.inches("width").zip(self.inches("height")).filter(is_real).or_else(from_view).filter(is_real)
+        let is_valid = |&(width, height): &(f64, f64)| [width, height].iter().all(|it| it.is_finite() && *it > 0.0);
+        self.inches("width").zip(self.inches("height")).filter(is_valid).or_else(from_view).filter(is_valid)
     }
 }
 
@@ -55,7 +55,7 @@ pub fn is_svg(text: &str) -> bool {
     Root::of(text).is_some()
 }
 
-/// In inches. Without one, it has the size that browsers give it.
+/// The SVG's size in inches. If it states none, this is the size that browsers give it.
 pub fn size(text: &str) -> (f64, f64) {
     Root::of(text).and_then(|root| root.size()).unwrap_or((300.0 / PIXELS_PER_INCH, 150.0 / PIXELS_PER_INCH))
 }
@@ -72,7 +72,7 @@ pub fn resized(text: &str, sheet: Sheet) -> Result<String> {
     if root.get("xmlns").is_none() {
         attributes.push(r#"xmlns="http://www.w3.org/2000/svg""#.to_owned());
     }
-    Ok(format!("{} {}{}", &text[..root.place.start], attributes.join(" "), &text[root.place.end..]))
+    Ok(format!("{} {}{}", &text[..root.span.start], attributes.join(" "), &text[root.span.end..]))
 }
 
 pub fn size_attributes(sheet: Sheet) -> String {

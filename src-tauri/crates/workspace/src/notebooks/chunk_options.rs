@@ -121,13 +121,13 @@ fn split_arguments(text: &str) -> Vec<&str> {
     let mut depth = 0_usize;
     let mut open_quote = None;
     let label_length = start;
-    let mut signs = text.char_indices().skip_while(|(at, _)| *at < label_length);
-    while let Some((at, sign)) = signs.next() {
-        match (open_quote, sign) {
-            (Some(_), '\\') => drop(signs.next()),
-            (Some(quote), _) if sign == quote => open_quote = None,
+    let mut characters = text.char_indices().skip_while(|(at, _)| *at < label_length);
+    while let Some((at, character)) = characters.next() {
+        match (open_quote, character) {
+            (Some(_), '\\') => drop(characters.next()),
+            (Some(quote), _) if character == quote => open_quote = None,
             (Some(_), _) => {}
-            (None, '"' | '\'' | '`') => open_quote = Some(sign),
+            (None, '"' | '\'' | '`') => open_quote = Some(character),
             (None, '(' | '[' | '{') => depth += 1,
             (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
             (None, ',') if depth == 0 => {

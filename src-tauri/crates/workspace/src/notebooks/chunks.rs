@@ -9,7 +9,7 @@ use super::{
     SourceCell,
     chunk_options::{CHUNK_ID_PREFIX, ChunkText, unquoted},
     fenced,
-    read::impostor,
+    read::failed_download,
     script::trimmed,
 };
 
@@ -20,16 +20,16 @@ static INLINE_SWITCH: LazyLock<Result<Regex, regex::Error>> =
 /// A line that opens or closes a block of code.
 #[derive(Clone, Copy)]
 struct Fence<'a> {
-    /// The spaces, and the marks of a quotation, before it.
+    /// The spaces and blockquote marks before it.
     indent: &'a str,
     /// The run of backticks or tildes.
     mark: &'a str,
     info: &'a str,
 }
 
-/// `text` has only line feeds. An error is the cause, and what to do.
+/// `text` must use LF line ends. An error gives the cause and what to do.
 pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
-    if let Some(cause) = impostor(text) {
+    if let Some(cause) = failed_download(text) {
         return Err(cause.to_owned());
     }
     let lines: Vec<&str> = text.trim_start_matches(['\n', ' ', '\t']).lines().collect();
@@ -45,7 +45,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
         at += 1;
         let Some(fence) = line else { continue };
         let Some((engine, options)) = fence.chunk() else {
-            // knitr runs a chunk even inside another block. For Jupyter, that is an example.
+            // knitr runs a chunk even inside another fenced block. With the Jupyter engine, such a chunk is only text.
             if !uses_knitr {
                 let closes = |other: &Fence| other.info.is_empty() && other.mark.starts_with(fence.mark);
                 at += fences[at..].iter().position(|other| other.as_ref().is_some_and(closes)).map_or(0, |end| end + 1);
@@ -72,7 +72,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
     Ok(cells)
 }
 
-/// Whether a raw cell is one whole chunk, as those in other languages are.
+/// Whether a raw cell is exactly one chunk, which is how chunks in other languages are kept.
 pub(super) fn is_whole_chunk(raw_cell: &str) -> bool {
     let fences: Vec<Option<Fence>> = raw_cell.lines().map(Fence::of).collect();
     let [Some(first), rest @ ..] = &fences[..] else { return false };
@@ -83,8 +83,8 @@ pub(super) fn is_whole_chunk(raw_cell: &str) -> bool {
 impl<'a> Fence<'a> {
     fn of(line: &'a str) -> Option<Self> {
         let rest = line.trim_start_matches([' ', '\t', '>']);
-        let sign = rest.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
-        let info = rest.trim_start_matches(sign);
+        let character = rest.chars().next().filter(|character| matches!(character, '`' | '~'))?;
+        let info = rest.trim_start_matches(character);
         let mark = &rest[..rest.len() - info.len()];
         let is_inline = info.trim_end().ends_with("```");
         (mark.len() >= 3 && !is_inline).then(|| Self {
@@ -98,27 +98,28 @@ impl<'a> Fence<'a> {
     fn chunk(&self) -> Option<(&'a str, &'a str)> {
         let inside = self.info.strip_prefix('{')?.strip_suffix('}')?;
         let (engine, options) = inside.split_once([',', ' ']).unwrap_or((inside, ""));
-        let is_engine = !engine.is_empty() && engine.chars().all(|sign| sign.is_ascii_alphanumeric() || sign == '_');
+        let is_engine =
+            !engine.is_empty() && engine.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
         (is_engine && self.mark.starts_with('`')).then_some((engine, options.trim_matches([',', ' ', '\t'])))
     }
 
     /// How many of the lines that follow are this chunk's code. One that was never closed ends where the next begins.
     fn chunk_length(&self, following: &[Option<Fence>]) -> usize {
-        let mut unlike_end = None;
+        let mut mismatched_end = None;
         for (at, other) in following.iter().enumerate() {
             let Some(other) = other.filter(|other| other.mark.starts_with('`')) else { continue };
-            let is_alike = (other.indent, other.mark) == (self.indent, self.mark);
+            let has_same_fence = (other.indent, other.mark) == (self.indent, self.mark);
             if other.info.is_empty() {
-                if is_alike {
+                if has_same_fence {
                     return at;
                 }
                 // A closing fence with another indent or length counts only if no proper one follows.
-                unlike_end = unlike_end.or(Some(at));
-            } else if other.chunk().is_some() && is_alike {
-                return unlike_end.unwrap_or(at);
+                mismatched_end = mismatched_end.or(Some(at));
+            } else if other.chunk().is_some() && has_same_fence {
+                return mismatched_end.unwrap_or(at);
             }
         }
-        unlike_end.unwrap_or(following.len())
+        mismatched_end.unwrap_or(following.len())
     }
 
     fn without_indent(&self, line: &'a str) -> &'a str {
@@ -130,7 +131,8 @@ fn text_cell(kind: CellKind, lines: &[&str]) -> SourceCell {
     SourceCell::new(kind, Language::Python, trimmed(&lines.join("\n")).to_owned())
 }
 
-/// Inline code does not run, so any that switches chunks off becomes a chunk as well.
+/// A Markdown cell, then a chunk for each piece of inline code that turns later chunks off, since Assay does not run
+/// inline code.
 fn prose_cells(lines: &[&str]) -> Vec<SourceCell> {
     let prose = text_cell(CellKind::Markdown, lines);
     let switches = INLINE_SWITCH.iter().flat_map(|pattern| pattern.captures_iter(&prose.code));

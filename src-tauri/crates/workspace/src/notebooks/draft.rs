@@ -24,7 +24,7 @@ impl Draft {
         if path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(Error::invalid(format!("Could not write \"{}\": name a file to export to.", path.display())));
         }
-        let failed = failure::of("write", path.display());
+        let failed = failure::for_io("write", path.display());
         let mut target = std::path::absolute(path).map_err(&failed)?;
         let has = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
         let is_named = has(ending);
@@ -38,7 +38,7 @@ impl Draft {
         let made = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path));
         let file = made.map_err(&failed)?;
         if let Some(old) = fs::metadata(&target).ok().filter(|_| is_named) {
-            failure::need_file(old.is_file(), old.is_dir()).map_err(&failed)?;
+            failure::require_file(old.is_file(), old.is_dir()).map_err(&failed)?;
             if old.permissions().readonly() {
                 return Err(failed(io::ErrorKind::PermissionDenied.into()));
             }
@@ -53,7 +53,7 @@ impl Draft {
     }
 
     pub fn failed(&self, error: io::Error) -> Error {
-        failure::of("write", self.target.display())(error)
+        failure::for_io("write", self.target.display())(error)
     }
 
     pub fn save(self, content: &[u8]) -> Result<PathBuf> {
@@ -64,10 +64,12 @@ impl Draft {
     /// Returns where it is.
     pub fn finish(self) -> Result<PathBuf> {
         let Self { mut file, target, is_named } = self;
-        let failed = failure::of("write", target.display());
+        let failed = failure::for_io("write", target.display());
         file.as_file().sync_all().map_err(&failed)?;
-        let (stem, ending) = (target.file_stem().unwrap_or_default(), target.extension().unwrap_or_default());
-        let (mut place, mut number) = (target.clone(), 1);
+        let stem = target.file_stem().unwrap_or_default();
+        let ending = target.extension().unwrap_or_default();
+        let mut place = target.clone();
+        let mut number = 1;
         loop {
             match if is_named { file.persist(&place) } else { file.persist_noclobber(&place) } {
                 Ok(_) => return Ok(place),
@@ -83,10 +85,10 @@ impl Draft {
 impl Workspace {
     /// Opens a plain file inside the workspace. No link leads out of it, not even one that the user added.
     pub fn open_to_export(&self, path: &str) -> Result<File> {
-        let failed = failure::of("read", path);
+        let failed = failure::for_io("read", path);
         let file = sys::open_inside(&self.open()?.dir, Path::new(path)).map_err(&failed)?;
         let metadata = file.metadata().map_err(&failed)?;
-        failure::need_file(metadata.is_file(), metadata.is_dir()).map_err(&failed)?;
+        failure::require_file(metadata.is_file(), metadata.is_dir()).map_err(&failed)?;
         Ok(file)
     }
 }

@@ -7,7 +7,7 @@ use serde_yaml_ng::Value;
 use super::chunk_options::{ChunkOptions, literal_flag, r_string, r_value};
 
 /// The options that decide whether a chunk runs, and whether its error ends the run.
-const DECIDING_OPTIONS: [&str; 3] = ["eval", "error", "include"];
+const EXECUTION_OPTIONS: [&str; 3] = ["eval", "error", "include"];
 const SECTIONS: [&str; 6] = ["eval", "error", "include", "execute", "knitr", "format"];
 const ENABLED: &str = "enabled";
 
@@ -30,7 +30,7 @@ pub fn merged_defaults<'a>(headers: impl DoubleEndedIterator<Item = &'a str>) ->
 }
 
 fn chunk_defaults(header: &str) -> Result<ChunkOptions, String> {
-    // Only these sections are parsed, so that a flaw in a title or an author's name stops nothing.
+    // Only these sections are parsed, so that invalid YAML in a title or an author's name does no harm.
     let text: Vec<String> = SECTIONS.iter().filter_map(|name| section(header, name)).collect();
     let root: Value = serde_yaml_ng::from_str(&text.join("\n")).map_err(|error| error.to_string())?;
     // Quarto renders the first format unless it is told otherwise.
@@ -38,7 +38,7 @@ fn chunk_defaults(header: &str) -> Result<ChunkOptions, String> {
     let mut defaults = ChunkOptions::new();
     for level in [&root].into_iter().chain(format) {
         for place in [level, &level["execute"], &level["knitr"]["opts_chunk"]] {
-            let given = DECIDING_OPTIONS.into_iter().filter_map(|name| Some((name.to_owned(), place.get(name)?)));
+            let given = EXECUTION_OPTIONS.into_iter().filter_map(|name| Some((name.to_owned(), place.get(name)?)));
             defaults.extend(given.map(|(name, value)| (name, r_value(value))));
         }
         let execute = &level["execute"];

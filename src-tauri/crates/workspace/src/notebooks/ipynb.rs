@@ -1,4 +1,4 @@
-//! Reads a Jupyter notebook of version 3 or 4. What is not needed is not checked.
+//! Reads a Jupyter notebook of version 3 or 4. Fields that Assay does not use are not validated.
 
 use std::{borrow::Cow, collections::HashSet, ops::ControlFlow};
 
@@ -9,11 +9,11 @@ use serde_json::value::RawValue;
 
 use super::{
     SourceCell, fenced, outputs,
-    read::{MOST_CELLS, impostor},
+    read::{MAX_CELLS, failed_download},
 };
 use crate::line_ends::as_line_feeds;
 
-const MOST_ATTACHMENTS: usize = 200;
+const MAX_ATTACHMENTS: usize = 200;
 const NON_NUMBERS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 
 /// A part of the file's text, which is parsed only when it is needed. None if it is absent or null.
@@ -44,28 +44,29 @@ struct Cell<'a> {
     attachments: Part<'a>,
 }
 
-/// An error is the cause, and what to do. Reading stops at the first cell past `MOST_CELLS`.
+/// An error gives the cause and what to do. Reading stops at the first cell past `MAX_CELLS`.
 pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
-    let mended;
+    let repaired;
     let notebook: Notebook = match serde_json::from_str(text) {
         Ok(notebook) => notebook,
         Err(_) => {
-            mended = without_non_numbers(text);
-            serde_json::from_str(&mended).map_err(|error| explain(text, &error))?
+            repaired = without_non_numbers(text);
+            serde_json::from_str(&repaired).map_err(|error| explain_parse_error(text, &error))?
         }
     };
     if let Some(version) = value::<u64>(notebook.nbformat).filter(|version| !(3..=4).contains(version)) {
         return Err(format!("it is in notebook format {version}, and only 3 and 4 can be read. Save it in Jupyter"));
     }
     let cells = cells_of(&notebook)
-        .map_err(|error| explain(text, &error))?
+        .map_err(|error| explain_parse_error(text, &error))?
         .ok_or("it is JSON, but has no list of cells, so it is not a notebook")?;
     let language = language(notebook.metadata, cells.iter().find_map(|cell| value(cell.language)))?;
-    if cells.len() > MOST_CELLS {
+    if cells.len() > MAX_CELLS {
         // The caller refuses them by their number, so their contents are not read.
         return Ok(vec![SourceCell::default(); cells.len()]);
     }
-    let (mut sources, mut ids) = (Vec::new(), HashSet::new());
+    let mut sources = Vec::new();
+    let mut ids = HashSet::new();
     for (number, cell) in (1..).zip(cells) {
         let source =
             cell.source().ok_or_else(|| format!("the source of cell {number} is not text. Mend it in an editor"))?;
@@ -79,7 +80,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
                 let level = value::<usize>(cell.level).unwrap_or(1).clamp(1, 6);
                 (CellKind::Markdown, format!("{} {}", "#".repeat(level), source.replace('\n', " ")))
             }
-            // A type from the future is kept as raw text, which never runs.
+            // A cell of an unknown type is kept as raw text, which never runs.
             _ => (CellKind::Raw, source),
         };
         let id = value::<String>(cell.id).filter(|id| is_cell_id(id) && ids.insert(id.clone()));
@@ -96,7 +97,7 @@ fn cells_of<'a>(notebook: &Notebook<'a>) -> serde_json::Result<Option<Vec<Cell<'
         let Some(list) = list else { return Ok(()) };
         let cells = found.get_or_insert_default();
         json::each_item(list, |cell: Cell| {
-            if cells.len() > MOST_CELLS {
+            if cells.len() > MAX_CELLS {
                 return ControlFlow::Break(());
             }
             if cell.is_worth_keeping() {
@@ -129,7 +130,7 @@ impl Cell<'_> {
     }
 
     fn is_skipped(&self) -> bool {
-        let Some(tags) = at(self.metadata, &["tags"]) else { return false };
+        let Some(tags) = field_at(self.metadata, &["tags"]) else { return false };
         let mut is_skipped = false;
         let _ = json::each_item(tags, |tag: &RawValue| {
             is_skipped |= json::parse::<String>(tag).is_some_and(|tag| tag == "skip-execution");
@@ -143,7 +144,8 @@ pub(super) fn value<'a, T: Deserialize<'a>>(part: Part<'a>) -> Option<T> {
     json::parse(part?)
 }
 
-fn at<'a>(part: Part<'a>, path: &[&str]) -> Part<'a> {
+/// The field at `path` in nested objects.
+fn field_at<'a>(part: Part<'a>, path: &[&str]) -> Part<'a> {
     path.iter().try_fold(part?, |object, name| json::field(object, name))
 }
 
@@ -151,6 +153,7 @@ pub(super) fn is_cell_id(id: &str) -> bool {
     (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
+/// Text that is stored as a string or as a list of lines. An absent part is empty, and anything else is `None`.
 pub(super) fn joined(text: Part) -> Option<String> {
     text.map_or(Some(String::new()), json::joined_text)
 }
@@ -160,11 +163,11 @@ fn with_attachments(mut source: String, attachments: Part) -> String {
     let Some(attachments) = attachments else { return source };
     let mut named = Vec::new();
     let _ = json::each_field(attachments, |name, bundle| {
-        if named.len() < MOST_ATTACHMENTS {
+        if named.len() < MAX_ATTACHMENTS {
             named.push((name, bundle));
         }
     });
-    // One name can be the start of another.
+    // Longest first, because one name can be a prefix of another.
     named.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
     for (name, bundle) in named {
         let mut image = None;
@@ -190,15 +193,15 @@ fn with_attachments(mut source: String, attachments: Part) -> String {
     source
 }
 
-fn language(metadata: Part, of_cells: Option<String>) -> Result<Language, String> {
-    let text = |path: &[&str]| value::<String>(at(metadata, path)).filter(|name| !name.is_empty());
-    // A kernel can have any name, so only R's own says anything.
+fn language(metadata: Part, cell_language: Option<String>) -> Result<Language, String> {
+    let text = |path: &[&str]| value::<String>(field_at(metadata, path)).filter(|name| !name.is_empty());
+    // A kernel can have any name, so only the well-known names of R kernels are taken as evidence.
     let is_r = |name: &String| matches!(name.as_str(), "ir" | "ark" | "xr");
     let name = text(&["kernelspec", "language"])
         .or_else(|| text(&["kernelspec", "name"]).filter(is_r).map(|_| "r".to_owned()))
         .or_else(|| text(&["language_info", "name"]))
         .or_else(|| text(&["language"]))
-        .or(of_cells);
+        .or(cell_language);
     match name.as_deref().unwrap_or("python").to_lowercase().as_str() {
         "r" => Ok(Language::R),
         name if name.contains("python") || name == "plaintext" => Ok(Language::Python),
@@ -206,9 +209,10 @@ fn language(metadata: Part, of_cells: Option<String>) -> Result<Language, String
     }
 }
 
-fn explain(text: &str, error: &serde_json::Error) -> String {
+/// Says why the text could not be parsed, and what to do.
+fn explain_parse_error(text: &str, error: &serde_json::Error) -> String {
     let cause: String = error.to_string().chars().take(200).collect();
-    if let Some(cause) = impostor(text) {
+    if let Some(cause) = failed_download(text) {
         cause.to_owned()
     } else if text.contains("\n<<<<<<< ") {
         "it holds the markers of a merge conflict. Resolve that first".to_owned()
@@ -219,23 +223,28 @@ fn explain(text: &str, error: &serde_json::Error) -> String {
     }
 }
 
-/// Python writes `NaN` and `Infinity` into JSON outputs, and Jupyter reads them back.
+/// Replaces `NaN` and `Infinity` with `null`. They are not JSON, but Python writes them in outputs and Jupyter reads
+/// them.
 fn without_non_numbers(text: &str) -> Cow<'_, str> {
-    let (mut mended, mut copied, mut in_string, mut escaped) = (String::new(), 0, false, false);
+    let mut repaired = String::new();
+    let mut copied = 0;
+    let mut in_string = false;
+    let mut escaped = false;
     for (at, byte) in text.bytes().enumerate() {
         if in_string {
-            (in_string, escaped) = (escaped || byte != b'"', !escaped && byte == b'\\');
+            in_string = escaped || byte != b'"';
+            escaped = !escaped && byte == b'\\';
         } else if byte == b'"' {
             in_string = true;
         } else if at >= copied
             && let Some(word) = NON_NUMBERS.iter().find(|word| text.as_bytes()[at..].starts_with(word.as_bytes()))
         {
             if copied == 0 {
-                mended.reserve_exact(text.len() + text.matches("NaN").count());
+                repaired.reserve_exact(text.len() + text.matches("NaN").count());
             }
-            mended.extend([&text[copied..at], "null"]);
+            repaired.extend([&text[copied..at], "null"]);
             copied = at + word.len();
         }
     }
-    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(mended + &text[copied..]) }
+    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(repaired + &text[copied..]) }
 }

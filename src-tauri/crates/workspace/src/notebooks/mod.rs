@@ -23,7 +23,7 @@ pub struct SourceCell {
     pub kind: CellKind,
     pub language: Language,
     pub code: String,
-    /// Jupyter's id for it, if that is valid and no other cell's.
+    /// The cell's id in Jupyter, if it is valid and unique in the notebook.
     pub id: Option<String>,
     pub outputs: Vec<Output>,
     /// All the stream text, when `outputs` hold only its head and tail.

@@ -49,9 +49,12 @@ struct SavedOutput<'a> {
 /// The outputs, and all of their stream text if some had to be left out.
 pub(super) fn read(saved: Part) -> (Vec<Output>, Option<String>) {
     let Some(saved) = saved else { return (Vec::new(), None) };
-    let (mut outputs, mut bytes, mut count, mut left_out) = (Vec::new(), 0, 0, 0);
+    let mut outputs = Vec::new();
+    let mut bytes = 0;
+    let mut count = 0;
+    let mut left_out = 0;
     let _ = json::each_item(saved, |saved: &RawValue| {
-        match one(saved) {
+        match parse_output(saved) {
             Ok(None) => {}
             Ok(Some(output @ Output::Stream { .. })) => outputs.push(output),
             Ok(Some(output)) if bytes + output.bytes() <= RICH_BYTES && count < RICH_COUNT => {
@@ -75,6 +78,7 @@ pub(super) fn read(saved: Part) -> (Vec<Output>, Option<String>) {
     (outputs, full_output)
 }
 
+/// Cuts the middle out of stream text that is over the limit. If it did, returns the whole text.
 fn keep_head_and_tail(outputs: &mut Vec<Output>) -> Option<String> {
     let mut all = String::new();
     for output in outputs.iter() {
@@ -85,15 +89,16 @@ fn keep_head_and_tail(outputs: &mut Vec<Output>) -> Option<String> {
     if all.len() <= STREAM_BYTES {
         return None;
     }
-    let (head, tail) =
-        (all.floor_char_boundary(STREAM_BYTES / 2), all.ceil_char_boundary(all.len() - STREAM_BYTES / 2));
+    let head = all.floor_char_boundary(STREAM_BYTES / 2);
+    let tail = all.ceil_char_boundary(all.len() - STREAM_BYTES / 2);
     let mut start = 0;
     outputs.retain_mut(|output| {
         let Output::Stream { text, .. } = output else { return true };
         let end = start + text.len();
-        let note = match (start..end).contains(&head) {
-            true => format!("\n[… {} bytes left out; the cell's full output has them …]\n", tail - head),
-            false => String::new(),
+        let note = if (start..end).contains(&head) {
+            format!("\n[… {} bytes left out; the cell's full output has them …]\n", tail - head)
+        } else {
+            String::new()
         };
         text.replace_range(head.clamp(start, end) - start..tail.clamp(start, end) - start, &note);
         text.shrink_to_fit();
@@ -103,8 +108,8 @@ fn keep_head_and_tail(outputs: &mut Vec<Output>) -> Option<String> {
     Some(all)
 }
 
-/// None for what is no output. An error for one that is past a limit.
-fn one(whole: &RawValue) -> serde_json::Result<Option<Output>> {
+/// Parses one output. Gives `None` if it is not an output, and an error if it is past a limit.
+fn parse_output(whole: &RawValue) -> serde_json::Result<Option<Output>> {
     let Some(saved) = json::parse::<SavedOutput>(whole) else { return Ok(None) };
     let text = |part| joined(part).unwrap_or_default();
     let data = || object(saved.data).map_or_else(|| bundle(whole, true), |data| bundle(data, false));

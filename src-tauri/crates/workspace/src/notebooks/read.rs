@@ -18,19 +18,19 @@ use crate::{encoding, failure, line_ends::as_line_feeds, sys};
 const SCRIPT_BYTES: usize = 32 * MIB;
 /// Most of a notebook is its figures.
 const NOTEBOOK_BYTES: usize = 512 * MIB;
-pub(super) const MOST_CELLS: usize = 10_000;
+pub(super) const MAX_CELLS: usize = 10_000;
 const MOVE_DATA: &str = "Move its data to a file of their own";
 
-/// An error is the cause, and what to do.
+/// A format's parser. An error gives the cause and what to do.
 type Parse = fn(&str) -> Result<Vec<SourceCell>, String>;
 
 /// The cells of a `.py`, `.R`, `.ipynb`, `.Rmd` or `.qmd` file.
 pub fn read_cells(path: &Path) -> Result<Vec<SourceCell>> {
     let refuse = |kind, cause: &str| failure::refusal(kind, "open", path.display(), cause);
-    let failed = failure::of("open", path.display());
+    let failed = failure::for_io("open", path.display());
     let file = sys::open_anywhere(path).map_err(&failed)?;
     let metadata = file.metadata().map_err(&failed)?;
-    failure::need_file(metadata.is_file(), metadata.is_dir()).map_err(&failed)?;
+    failure::require_file(metadata.is_file(), metadata.is_dir()).map_err(&failed)?;
 
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let (parse, limit, advice): (Parse, _, _) = match extension.as_str() {
@@ -52,8 +52,8 @@ pub fn read_cells(path: &Path) -> Result<Vec<SourceCell>> {
         let language = cells.first().map(|cell| cell.language).unwrap_or_default();
         cells.insert(own_headers, SourceCell::new(CellKind::Raw, language, header));
     }
-    if cells.len() > MOST_CELLS {
-        return Err(refuse(ErrorKind::Limit, &format!("it has more than {MOST_CELLS} cells. Split it")));
+    if cells.len() > MAX_CELLS {
+        return Err(refuse(ErrorKind::Limit, &format!("it has more than {MAX_CELLS} cells. Split it")));
     }
     for (number, cell) in (1..).zip(&cells) {
         limits::check_text("cell", &cell.code).map_err(|error| {
@@ -63,14 +63,15 @@ pub fn read_cells(path: &Path) -> Result<Vec<SourceCell>> {
     Ok(cells)
 }
 
-/// Code with a character lost would run and give a wrong result, so damage is refused and not patched over.
+/// Decodes a file. Invalid bytes are an error, because code that lost a character could run and give a wrong result.
 fn read_text(mut file: impl Read, size: usize) -> io::Result<String> {
     let invalid = |cause: String| io::Error::new(io::ErrorKind::InvalidData, cause);
     let mut bytes = Vec::with_capacity(size);
     file.read_to_end(&mut bytes)?;
     let guess = encoding::detect(&bytes, false).map_err(|format| invalid(format!("it is {format}, not UTF-8 text")))?;
     let is_legacy = guess.output_encoding() != UTF_8;
-    let (text, encoding, damaged) = declared_encoding(&bytes).filter(|_| is_legacy).unwrap_or(guess).decode(&bytes);
+    let chosen = if is_legacy { declared_encoding(&bytes).unwrap_or(guess) } else { guess };
+    let (text, encoding, damaged) = chosen.decode(&bytes);
     if damaged {
         let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
         return Err(invalid(format!("line {line} is not valid {}. Save the file as UTF-8", encoding.name())));
@@ -95,8 +96,8 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     })
 }
 
-/// What people often have in place of the notebook that they meant to fetch.
-pub(super) fn impostor(text: &str) -> Option<&'static str> {
+/// Recognises what a failed download leaves in place of a notebook, and says what to do.
+pub(super) fn failed_download(text: &str) -> Option<&'static str> {
     let start = text.trim_start().chars().take(14).collect::<String>().to_lowercase();
     if start.is_empty() {
         Some("it is empty. Copy or download it again")

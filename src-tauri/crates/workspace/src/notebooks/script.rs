@@ -2,9 +2,9 @@
 
 use assay_protocol::{CellKind, Language};
 
-use super::{SourceCell, read::MOST_CELLS};
+use super::{SourceCell, read::MAX_CELLS};
 
-/// `text` has only line feeds. Empty cells are dropped. Reading stops at the first cell past `MOST_CELLS`.
+/// `text` must use LF line ends. Empty cells are dropped. Reading stops at the first cell past `MAX_CELLS`.
 pub(crate) fn parse(text: &str, language: Language) -> Vec<SourceCell> {
     let text = without_header(text);
     let cell = |kind: CellKind, section: &str| {
@@ -12,12 +12,16 @@ pub(crate) fn parse(text: &str, language: Language) -> Vec<SourceCell> {
         (!code.is_empty()).then_some(SourceCell::new(kind, language, code))
     };
     let mut cells = Vec::new();
-    let (mut kind, mut quote) = (CellKind::Code, None);
-    let (mut start, mut end) = (0, 0);
+    let mut kind = CellKind::Code;
+    let mut quote = None;
+    let mut start = 0;
+    let mut end = 0;
     for line in text.split_inclusive('\n') {
-        if let Some(next_kind) = marker(line).filter(|_| quote.is_none()) {
+        if quote.is_none()
+            && let Some(next_kind) = marker(line)
+        {
             cells.extend(cell(kind, &text[start..end]));
-            if cells.len() > MOST_CELLS {
+            if cells.len() > MAX_CELLS {
                 return cells;
             }
             kind = next_kind;
@@ -31,13 +35,14 @@ pub(crate) fn parse(text: &str, language: Language) -> Vec<SourceCell> {
     cells
 }
 
-/// Jupytext opens a script with the notebook's metadata, as commented YAML.
+/// Removes the notebook's metadata, which Jupytext puts at the top of a script as commented YAML.
 fn without_header(text: &str) -> &str {
     let header = text.strip_prefix("# ---\n").and_then(|rest| rest.split_once("\n# ---\n"));
     let is_metadata = |header: &str| header.contains("# jupyter:") && header.lines().all(|line| line.starts_with('#'));
     header.filter(|(header, _)| is_metadata(header)).map_or(text, |(_, rest)| rest)
 }
 
+/// The kind of cell that this line starts, if it is a `# %%` line.
 fn marker(line: &str) -> Option<CellKind> {
     let options = line.strip_prefix('#')?.trim_start().strip_prefix("%%")?.trim_start_matches('%');
     // `# %%time` is a magic that has been commented out.
@@ -64,7 +69,10 @@ fn open_quote(line: &str, mut open: Option<&'static str>, language: Language) ->
         let mut step = 1;
         match open {
             Some(_) if byte == b'\\' => step = 2,
-            Some(quote) if rest.starts_with(quote.as_bytes()) => (open, step) = (None, quote.len()),
+            Some(quote) if rest.starts_with(quote.as_bytes()) => {
+                open = None;
+                step = quote.len();
+            }
             Some(_) => {}
             None if byte == b'#' => break,
             None => {
@@ -77,7 +85,7 @@ fn open_quote(line: &str, mut open: Option<&'static str>, language: Language) ->
     open.filter(|quote| language == Language::R || quote.len() == 3)
 }
 
-/// Prose is written as comments, or as one triple-quoted string.
+/// The text of a Markdown or raw cell, which a script holds as comments or as one triple-quoted string.
 fn prose(body: &str) -> String {
     let quoted = |quote| body.strip_prefix('r').unwrap_or(body).strip_prefix(quote)?.strip_suffix(quote);
     if let Some(text) = quoted("\"\"\"").or_else(|| quoted("'''")) {
@@ -87,7 +95,7 @@ fn prose(body: &str) -> String {
     trimmed(&lines.collect::<Vec<_>>().join("\n")).to_owned()
 }
 
-/// Without blank lines around it. The first line keeps its indent.
+/// Removes the blank lines around a text. The first line keeps its indent.
 pub(super) fn trimmed(text: &str) -> &str {
     let blank = &text[..text.len() - text.trim_start().len()];
     text[blank.rfind('\n').map_or(0, |at| at + 1)..].trim_end()

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::SourceCell;
 
-/// The stand-in does these itself.
-const DONE_AGAIN: [&str; 6] = ["submit_output", "save_artifact", "remember", "read_file", "write_file", "edit_file"];
+/// The stand-in implements these tools. For any other, it returns the recorded result.
+const IMPLEMENTED_TOOLS: [&str; 6] =
+    ["submit_output", "save_artifact", "remember", "read_file", "write_file", "edit_file"];
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct HostCall {
@@ -18,25 +19,26 @@ pub struct HostCall {
     pub error: Option<String>,
 }
 
-/// None if `cells`, which made `calls`, need none.
+/// A cell that defines `host` for `cells`, which made `calls`. `None` if they do not need one.
 pub fn stand_in(language: Language, cells: &[&SourceCell], calls: &[HostCall]) -> Option<SourceCell> {
-    let (template, sign) = match language {
+    let (template, accessor) = match language {
         Language::Python => (include_str!("stand_in.py"), '.'),
         Language::R => (include_str!("stand_in.R"), '$'),
     };
-    let has_one = cells.iter().any(|cell| cell.code.lines().next() == template.lines().next());
-    let names_it =
-        DONE_AGAIN.iter().any(|tool| cells.iter().any(|cell| cell.code.contains(&format!("host{sign}{tool}("))));
-    if calls.is_empty() && (has_one || !names_it) {
+    let has_stand_in = cells.iter().any(|cell| cell.code.lines().next() == template.lines().next());
+    let uses_host = IMPLEMENTED_TOOLS
+        .iter()
+        .any(|tool| cells.iter().any(|cell| cell.code.contains(&format!("host{accessor}{tool}("))));
+    if calls.is_empty() && (has_stand_in || !uses_host) {
         return None;
     }
-    let recorded = calls.iter().filter(|call| !DONE_AGAIN.contains(&call.tool.as_str()));
+    let recorded = calls.iter().filter(|call| !IMPLEMENTED_TOOLS.contains(&call.tool.as_str()));
     let literal = match language {
         // A JSON string is a Python string too.
         Language::Python => json!(json!(recorded.collect::<Vec<_>>()).to_string()).to_string(),
         Language::R => {
             let record = |call: &HostCall| json!({"tool": call.tool, "given": [call.args, call.kwargs], "result": call.result, "error": call.error});
-            in_r(&recorded.map(record).collect())
+            r_literal(&recorded.map(record).collect())
         }
     };
     let code = template.trim_end().replacen("\"RECORDED\"", &literal, 1);
@@ -46,10 +48,11 @@ pub fn stand_in(language: Language, cells: &[&SourceCell], calls: &[HostCall]) -
     })
 }
 
-fn in_r(value: &Value) -> String {
+/// A JSON value as R code.
+fn r_literal(value: &Value) -> String {
     match value {
         Value::Null => "NULL".to_owned(),
-        Value::Bool(truth) => truth.to_string().to_uppercase(),
+        Value::Bool(flag) => flag.to_string().to_uppercase(),
         Value::Number(_) | Value::String(_) => value.to_string(),
         Value::Array(items) => {
             let kinds: [fn(&Value) -> bool; 3] = [Value::is_string, Value::is_number, Value::is_boolean];
@@ -57,13 +60,13 @@ fn in_r(value: &Value) -> String {
             format!(
                 "{}({})",
                 if is_vector { "c" } else { "list" },
-                items.iter().map(in_r).collect::<Vec<_>>().join(", ")
+                items.iter().map(r_literal).collect::<Vec<_>>().join(", ")
             )
         }
         Value::Object(fields) => {
             let field = |(name, value): (&String, _)| match name.as_str() {
-                "" => in_r(value),
-                _ => format!("{} = {}", json!(name), in_r(value)),
+                "" => r_literal(value),
+                _ => format!("{} = {}", json!(name), r_literal(value)),
             };
             format!("list({})", fields.iter().map(field).collect::<Vec<_>>().join(", "))
         }

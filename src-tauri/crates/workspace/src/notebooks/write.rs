@@ -24,7 +24,7 @@ static CHANGES_DEFAULT: LazyLock<Result<Regex, regex::Error>> =
 pub enum Replay {
     #[default]
     Runs,
-    /// It failed here, and the run goes on past it.
+    /// It failed in Assay, so the run should continue after its error.
     Fails,
     Skipped,
 }
@@ -111,20 +111,22 @@ fn for_jupyter(language: Language, cells: &[WrittenCell]) -> Vec<(Cow<'_, Writte
         let mut replay = cell.replay;
         let code = &cell.source.code;
         if cell.source.id.as_ref().is_some_and(|id| id.starts_with(CHUNK_ID_PREFIX)) {
-            // Of a chunk that has run here, it is known what it does.
+            // For a chunk that has run in Assay, its outcome decides. For the others, their options do.
             if cell.execution_count.is_none() {
                 let mut options = defaults.clone();
                 options.extend(ChunkText::new(code).options().unwrap_or_default());
-                replay = replay_by_options(&options).unwrap_or(replay);
+                replay = behaviour_from_options(&options).unwrap_or(replay);
             }
             // Only R can tell what such code does to later chunks, so they count as having an expression for `eval`.
             if CHANGES_DEFAULT.as_ref().is_ok_and(|pattern| pattern.is_match(code)) {
                 defaults.insert("eval".to_owned(), "NA".to_owned());
             }
         }
-        let params = (is_header(&cell.source) && language == Language::R).then(|| front_matter::params_code(code));
         written.push((Cow::Borrowed(cell), replay));
-        if let Some(code) = params.flatten() {
+        if is_header(&cell.source)
+            && language == Language::R
+            && let Some(code) = front_matter::params_code(code)
+        {
             written.push((Cow::Owned(SourceCell::new(CellKind::Code, language, code).into()), Replay::Runs));
         }
     }
@@ -132,7 +134,7 @@ fn for_jupyter(language: Language, cells: &[WrittenCell]) -> Vec<(Cow<'_, Writte
 }
 
 /// A chunk whose `eval` is an expression may be switched off, so it is skipped.
-fn replay_by_options(options: &ChunkOptions) -> Option<Replay> {
+fn behaviour_from_options(options: &ChunkOptions) -> Option<Replay> {
     if front_matter::is_disabled(options) || options.get("eval").is_some_and(|value| literal_flag(value) != Some(true))
     {
         return Some(Replay::Skipped);
@@ -148,7 +150,7 @@ fn as_lines<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error>
     serializer.collect_seq(text.split_inclusive('\n'))
 }
 
-/// A cell can display any value under any type, and the format takes only text outside JSON types.
+/// Converts content to text wherever nbformat requires text. A cell can display any value under any media type.
 fn valid_output(output: &Output) -> Output {
     let must_be_text = |kind: &str, content: &Content| !is_json(kind) && content.as_str().is_none();
     let valid = |(kind, content): (&String, &Content)| {
@@ -166,7 +168,7 @@ fn valid_output(output: &Output) -> Output {
     output
 }
 
-/// The format has no place for outputs: rendering makes them again.
+/// Outputs are left out, since the format has no place for them and rendering makes them again.
 pub fn to_quarto(title: &str, cells: &[WrittenCell]) -> String {
     let header = cells.iter().position(|cell| is_header(&cell.source));
     let mut parts =
@@ -175,7 +177,7 @@ pub fn to_quarto(title: &str, cells: &[WrittenCell]) -> String {
         parts.push(match source.kind {
             CellKind::Code => chunk(source, *replay),
             CellKind::Raw if is_whole_chunk(&source.code) => source.code.clone(),
-            CellKind::Markdown | CellKind::Raw => inert(&source.code),
+            CellKind::Markdown | CellKind::Raw => without_chunks(&source.code),
         });
     }
     parts.join("\n\n") + "\n"
@@ -193,9 +195,10 @@ fn chunk(source: &SourceCell, replay: Replay) -> String {
     fenced(&chunk_header(source.language.id(), &text.arguments), &format!("{yaml}{}", text.body))
 }
 
-/// Prose in which nothing is a chunk, and no fence stays open to swallow the next cell.
-fn inert(prose: &str) -> String {
-    let (mut lines, mut open) = (Vec::new(), None::<&str>);
+/// Rewrites prose so that no block in it runs as a chunk, and closes any fence that would run on into the next cell.
+fn without_chunks(prose: &str) -> String {
+    let mut lines = Vec::new();
+    let mut open = None::<&str>;
     for line in prose.lines() {
         let start = line.trim_start_matches([' ', '\t', '>']);
         let info = start.trim_start_matches('`');
@@ -213,7 +216,7 @@ fn inert(prose: &str) -> String {
 
 /// A fenced block that nothing in `text` can close.
 pub fn fenced(info: &str, text: &str) -> String {
-    let longest = text.split(|sign| sign != '`').map(str::len).max().unwrap_or(0);
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let mark = "`".repeat((longest + 1).max(3));
     format!("{mark}{info}\n{}\n{mark}", text.trim_end_matches('\n'))
 }

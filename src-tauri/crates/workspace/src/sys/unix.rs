@@ -12,20 +12,20 @@ use rustix::{
     io::Errno,
 };
 
-use crate::confine::Confined;
+use crate::confine::OpenWorkspace;
 
-/// On shared disks, a folder can often be passed through but not read.
+/// Opens a folder only to look up names in it. On shared disks, that is often allowed where reading it is not.
 #[cfg(target_os = "linux")]
-const PASS_THROUGH: OFlags = OFlags::PATH;
+const LOOKUP_ONLY: OFlags = OFlags::PATH;
 #[cfg(not(target_os = "linux"))]
-const PASS_THROUGH: OFlags = OFlags::empty();
+const LOOKUP_ONLY: OFlags = OFlags::empty();
 
 /// Opening a FIFO would otherwise wait for a writer.
-const NEVER_WAIT: i32 = OFlags::NONBLOCK.bits() as i32;
+const NON_BLOCKING: i32 = OFlags::NONBLOCK.bits() as i32;
 
-/// A folder itself, not its path: one that is deleted and made anew is another.
+/// Identifies a folder apart from its path. A folder that is deleted and created again has a new identity.
 pub struct FolderIdentity {
-    /// While it is open, no other folder gets its inode.
+    /// Kept open, so that no other folder can get the same inode.
     _held: fs::File,
     inode: (u64, u64),
 }
@@ -33,22 +33,22 @@ pub struct FolderIdentity {
 impl FolderIdentity {
     pub fn of(path: &Path) -> io::Result<Self> {
         let held = fs::File::open(path)?;
-        let facts = held.metadata()?;
-        Ok(Self { _held: held, inode: (facts.dev(), facts.ino()) })
+        let metadata = held.metadata()?;
+        Ok(Self { _held: held, inode: (metadata.dev(), metadata.ino()) })
     }
 
-    /// It opens nothing, which would stir whoever watches the folder.
+    /// Whether this folder is at `path`. It opens nothing, since that would send an event to the folder's watchers.
     pub fn is_at(&self, path: &Path) -> bool {
-        path.metadata().is_ok_and(|facts| (facts.dev(), facts.ino()) == self.inode)
+        path.metadata().is_ok_and(|metadata| (metadata.dev(), metadata.ino()) == self.inode)
     }
 }
 
 pub(crate) fn open_inside(dir: &Dir, path: &Path) -> io::Result<fs::File> {
-    Ok(dir.open_with(path, OpenOptions::new().read(true).custom_flags(NEVER_WAIT))?.into_std())
+    Ok(dir.open_with(path, OpenOptions::new().read(true).custom_flags(NON_BLOCKING))?.into_std())
 }
 
 pub(crate) fn open_anywhere(path: &Path) -> io::Result<fs::File> {
-    fs::OpenOptions::new().read(true).custom_flags(NEVER_WAIT).open(path)
+    fs::OpenOptions::new().read(true).custom_flags(NON_BLOCKING).open(path)
 }
 
 /// Renames in one step unless `new` exists. `Unsupported` means that this file system cannot.
@@ -64,13 +64,13 @@ pub(crate) fn open_without_links(path: &Path) -> io::Result<fs::File> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let mut folder = rustix::fs::open("/", flags, Mode::empty())?;
     for name in path.parent().into_iter().flatten().skip(1) {
-        folder = openat(&folder, name, flags | OFlags::DIRECTORY | PASS_THROUGH, Mode::empty())?;
+        folder = openat(&folder, name, flags | OFlags::DIRECTORY | LOOKUP_ONLY, Mode::empty())?;
     }
     Ok(openat(&folder, path.file_name().unwrap_or_default(), flags, Mode::empty())?.into())
 }
 
-pub(crate) fn link(confined: &Confined, target: &Path, at: &Path) -> io::Result<()> {
-    confined.dir.symlink_contents(target, at)
+pub(crate) fn link(opened: &OpenWorkspace, target: &Path, at: &Path) -> io::Result<()> {
+    opened.dir.symlink_contents(target, at)
 }
 
 /// `None` if the disk does not say, as some network disks do not.

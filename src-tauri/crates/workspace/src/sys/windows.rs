@@ -5,9 +5,9 @@ use std::{fs, io, os::windows::ffi::OsStrExt, path::Path, ptr::null_mut};
 use cap_std::fs::Dir;
 use windows_sys::Win32::Storage::FileSystem::{GetDiskFreeSpaceExW, GetDriveTypeW};
 
-use crate::confine::Confined;
+use crate::confine::OpenWorkspace;
 
-/// A folder itself, not its path: one that is deleted and made anew is another.
+/// Identifies a folder apart from its path. A folder that is deleted and created again has a new identity.
 pub struct FolderIdentity(same_file::Handle);
 
 impl FolderIdentity {
@@ -28,29 +28,30 @@ pub(crate) fn open_anywhere(path: &Path) -> io::Result<fs::File> {
     fs::File::open(path)
 }
 
-/// Always `Unsupported`: the caller's way with hard links serves on NTFS.
+/// Always `Unsupported`. The caller then uses a hard link, which works on NTFS.
 pub(crate) fn rename_if_free(_from: &Dir, _old: &str, _to: &Dir, _new: &str) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-/// The caller has just checked the path. No sandbox here keeps a cell from a file, so a race gains it nothing.
+/// The caller has just checked the path. Windows has no sandbox, so a cell gains nothing by swapping in a link.
 pub(crate) fn open_without_links(path: &Path) -> io::Result<fs::File> {
     fs::File::open(path)
 }
 
 /// Fails unless the user is an administrator or has Developer Mode on.
-pub(crate) fn link(confined: &Confined, target: &Path, at: &Path) -> io::Result<()> {
-    std::os::windows::fs::symlink_file(target, confined.canonical.join(at))
+pub(crate) fn link(opened: &OpenWorkspace, target: &Path, at: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(target, opened.canonical.join(at))
 }
 
 pub(crate) fn free_bytes(folder: &Path) -> Option<u64> {
-    let (folder, mut free) = (wide(&folder.join("")), 0);
+    let folder = wide(&folder.join(""));
+    let mut free = 0;
     // SAFETY: the name ends in a zero, and the two totals may be null.
     let is_known = unsafe { GetDiskFreeSpaceExW(folder.as_ptr(), &mut free, null_mut(), null_mut()) } != 0;
     is_known.then_some(free)
 }
 
-/// On a network or removable drive, the shell would delete for good.
+/// Refuses network and removable drives, where the shell would delete the file permanently.
 pub(crate) fn trash(path: &Path) -> io::Result<()> {
     const DRIVE_FIXED: u32 = 3;
     let drive = wide(path.ancestors().last().unwrap_or(path));

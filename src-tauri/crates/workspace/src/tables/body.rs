@@ -12,17 +12,19 @@ use super::{
 /// Beyond this many, a list of skipped records would be too long to show.
 pub const LISTED_SKIPS: usize = 20;
 
+/// Counts of the records that are not data rows.
 #[derive(Debug, Clone, Default)]
 pub struct Skipped {
     pub blank: u64,
     pub comments: u64,
     pub headers: u64,
-    /// The first records that another reader would take for rows, counted from 0, and how many there are
-    /// below the row of units.
+    /// The indexes, from 0, of the first skipped records that another reader would take for rows.
     pub listed: Vec<u64>,
+    /// How many such records there are, not counting the row of units.
     pub count: u64,
 }
 
+/// Reads a table's data rows.
 pub struct Body<'a> {
     pub records: Box<dyn Records>,
     source: &'a Source,
@@ -35,7 +37,8 @@ pub struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub fn from_start(source: &'a Source, file: &File) -> Result<Self> {
-        let (mut body, mut row) = (Self::new(source, source.records(file)?), Row::default());
+        let mut body = Self::new(source, source.records(file)?);
+        let mut row = Row::default();
         body.read = u64::from(source.layout.skip) + u64::from(source.layout.header.is_some());
         for _ in 0..body.read {
             body.records.next(&mut row)?;
@@ -84,7 +87,7 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// As files that were joined have it.
+    /// Whether the row repeats the header, as happens when files are concatenated.
     fn is_header(&self, row: &Row) -> bool {
         let header = self.source.layout.header.as_deref().unwrap_or_default();
         header.len() > 1 && row.cells().eq(header.iter().map(String::as_str))

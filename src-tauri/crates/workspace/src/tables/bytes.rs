@@ -16,14 +16,14 @@ pub const STREAM_BUFFER: usize = 64 << 10;
 pub trait Seekable: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Seekable for T {}
 
-/// Each clone has a position of its own, which clones of a `File` do not.
+/// A reader of a shared file. Each clone has its own position, unlike a clone of a `File`.
 #[derive(Clone)]
-pub struct Bytes {
+pub struct SharedReader {
     file: Arc<Mutex<dyn Seekable>>,
     position: u64,
 }
 
-impl Bytes {
+impl SharedReader {
     pub fn new(file: impl Seekable + 'static) -> Self {
         Self { file: Arc::new(Mutex::new(file)), position: 0 }
     }
@@ -37,7 +37,7 @@ impl Bytes {
     }
 }
 
-impl Read for Bytes {
+impl Read for SharedReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut file = self.file.lock();
         file.seek(SeekFrom::Start(self.position))?;
@@ -47,7 +47,8 @@ impl Read for Bytes {
     }
 }
 
-/// Line ends can be found in the bytes of any other encoding, so only the likes of UTF-16 are turned into UTF-8 here.
+/// Converts UTF-16 and the like to UTF-8. Other encodings pass unchanged, since their line ends can be found byte by
+/// byte.
 pub fn with_plain_line_ends(source: Box<dyn Read>, encoding: &'static Encoding, buffer: usize) -> Box<dyn BufRead> {
     if encoding.is_ascii_compatible() {
         return Box::new(BufReader::with_capacity(buffer, source));

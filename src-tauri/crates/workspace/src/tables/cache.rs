@@ -11,43 +11,44 @@ use assay_protocol::{Error, Reading, Result, TableSummary};
 use parking_lot::{Condvar, Mutex};
 
 use super::{
-    bytes::{self, Bytes, unreadable},
+    bytes::{self, SharedReader, unreadable},
     scan::Scan,
 };
 
-const KEPT_TABLES: usize = 8;
-/// A file beyond this is shown before it is counted.
+const MAX_CACHED_TABLES: usize = 8;
+/// A larger file is shown before its rows are counted.
 pub const LARGE_BYTES: u64 = 64 << 20;
 const FIRST_ROWS: u64 = 1000;
 const FIRST_BYTES: u64 = 1 << 20;
 
-/// Tells one content of a file from the next. A clock can be coarse, so the first bytes count too.
+/// Identifies one version of a file. It includes the first bytes, since modification times can be coarse.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Stamp {
+pub struct FileStamp {
     pub size: u64,
     times: [Option<SystemTime>; 2],
     start: Vec<u8>,
 }
 
-impl Stamp {
+impl FileStamp {
     pub fn of(file: &File) -> Result<Self> {
-        let facts = file.metadata().map_err(unreadable)?;
-        let start = bytes::head(Bytes::new(file.try_clone().map_err(unreadable)?), 4096)?;
-        Ok(Self { size: facts.len(), times: [facts.modified().ok(), facts.created().ok()], start })
+        let metadata = file.metadata().map_err(unreadable)?;
+        let start = bytes::head(SharedReader::new(file.try_clone().map_err(unreadable)?), 4096)?;
+        Ok(Self { size: metadata.len(), times: [metadata.modified().ok(), metadata.created().ok()], start })
     }
 }
 
 /// Reads a file of up to `most` bytes to its end, and only the start of a larger one.
 pub fn first_scan(file: &File, size: u64, correction: &Reading, most: u64) -> Result<Scan> {
-    let goes_on = |rows, bytes| if size > most { rows < FIRST_ROWS && bytes < FIRST_BYTES } else { bytes <= most };
-    let mut scan = Scan::run(file, correction, &goes_on)?;
+    let should_continue =
+        |rows, bytes| if size > most { rows < FIRST_ROWS && bytes < FIRST_BYTES } else { bytes <= most };
+    let mut scan = Scan::run(file, correction, &should_continue)?;
     scan.found.fault.take().map_or(Ok(scan), Err)
 }
 
 pub struct Entry {
     path: PathBuf,
     correction: Reading,
-    stamp: Stamp,
+    stamp: FileStamp,
     scan: Mutex<Result<Arc<Scan>>>,
     counted: Condvar,
     pub summary: Mutex<Option<TableSummary>>,
@@ -58,14 +59,14 @@ impl Entry {
         self.scan.lock().clone()
     }
 
-    /// Waits for the count.
+    /// Waits until the whole file has been scanned.
     pub fn whole_scan(&self) -> Result<Arc<Scan>> {
         let mut scan = self.scan.lock();
         self.counted.wait_while(&mut scan, |scan| scan.as_ref().is_ok_and(|scan| !scan.found.is_whole));
         scan.clone()
     }
 
-    /// It stops once nobody else holds the entry.
+    /// Scans the whole file. Stops early once nothing else holds the entry.
     fn count(self: Arc<Self>, file: &File, on_counted: impl FnOnce(u64)) {
         let run = || Scan::run(file, &self.correction, &|_, _| Arc::strong_count(&self) > 1);
         let scan = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run));
@@ -79,12 +80,12 @@ impl Entry {
     }
 }
 
-/// The most recently used last.
+/// The open tables, the most recently used last.
 #[derive(Default)]
 pub struct Cache(Mutex<Vec<Arc<Entry>>>);
 
 impl Cache {
-    pub fn find(&self, path: &Path, stamp: &Stamp, correction: &Reading) -> Option<Arc<Entry>> {
+    pub fn find(&self, path: &Path, stamp: &FileStamp, correction: &Reading) -> Option<Arc<Entry>> {
         let mut entries = self.0.lock();
         entries.retain(|entry| entry.path != *path || (entry.stamp == *stamp && entry.scan.lock().is_ok()));
         let at = entries.iter().position(|entry| entry.path == *path && entry.correction == *correction)?;
@@ -92,7 +93,8 @@ impl Cache {
         entries.last().cloned()
     }
 
-    /// The count reads through a file of its own, since clones of one share a position.
+    /// Finds or adds a table's entry. A background count uses `reopen` to get its own handle, since clones of a `File`
+    /// share one position.
     pub fn open(
         &self,
         path: PathBuf,
@@ -101,13 +103,14 @@ impl Cache {
         correction: &Reading,
         on_counted: impl FnOnce(u64) + Send + 'static,
     ) -> Result<Arc<Entry>> {
-        let stamp = Stamp::of(file)?;
+        let stamp = FileStamp::of(file)?;
         if let Some(entry) = self.find(&path, &stamp, correction) {
             return Ok(entry);
         }
         let scan = first_scan(file, stamp.size, correction, LARGE_BYTES)?;
         let own_file = (!scan.found.is_whole).then(reopen).transpose()?;
-        let (scan, correction) = (Mutex::new(Ok(Arc::new(scan))), correction.clone());
+        let scan = Mutex::new(Ok(Arc::new(scan)));
+        let correction = correction.clone();
         let entry = Arc::new(Entry { path, correction, stamp, scan, counted: Condvar::new(), summary: None.into() });
         let mut entries = self.0.lock();
         let is_same = |other: &&Arc<Entry>| {
@@ -122,7 +125,7 @@ impl Cache {
             let thread = std::thread::Builder::new().name("table-count".into());
             thread.spawn(move || counted.count(&file, on_counted)).map_err(unreadable)?;
         }
-        if entries.len() == KEPT_TABLES {
+        if entries.len() == MAX_CACHED_TABLES {
             entries.remove(0);
         }
         entries.push(entry.clone());

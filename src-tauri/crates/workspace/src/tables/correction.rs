@@ -1,4 +1,4 @@
-//! Understands what the user says about how to read a file.
+//! Parses the user's corrections to how a table is read.
 
 use assay_protocol::{Error, Reading, Result};
 use encoding_rs::Encoding;

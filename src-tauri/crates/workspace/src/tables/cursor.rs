@@ -6,7 +6,7 @@ use assay_protocol::Result;
 
 use super::{
     body::Body,
-    bytes::{Bytes, STREAM_BUFFER},
+    bytes::{STREAM_BUFFER, SharedReader},
     row::Row,
     scan::Scan,
     spool,
@@ -16,7 +16,7 @@ const ONE_ROW_BUFFER: usize = 2 << 10;
 
 enum Reader<'a> {
     File(Body<'a>),
-    Spool(BufReader<Bytes>, u64),
+    Spool(BufReader<SharedReader>, u64),
 }
 
 pub struct Cursor<'a> {
@@ -27,12 +27,14 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub fn from_row(scan: &'a Scan, file: &File, first: u64) -> Result<Self> {
         let rows = if scan.found.is_whole { scan.found.rows } else { u64::MAX };
-        let mark = scan.found.marks.before(first).filter(|_| scan.spool.is_some() || scan.source.is_seekable());
-        let (at, reader) = match mark {
+        let can_seek = scan.spool.is_some() || scan.source.is_seekable();
+        let indexed = if can_seek { scan.found.row_index.before(first) } else { None };
+        let (at, reader) = match indexed {
             Some((row, position)) => (row, reader(scan, file, position, STREAM_BUFFER)?),
             None => (0, Reader::File(Body::from_start(&scan.source, file)?)),
         };
-        let (mut cursor, mut row) = (Self { reader, left: rows - at }, Row::default());
+        let mut cursor = Self { reader, left: rows - at };
+        let mut row = Row::default();
         for _ in at..first {
             if cursor.next(&mut row)?.is_none() {
                 break;
@@ -41,12 +43,12 @@ impl<'a> Cursor<'a> {
         Ok(cursor)
     }
 
-    /// The one row at a position that `next` gave, of a table that was scanned to its end.
+    /// A cursor for the single row at a position that `next` returned. The table must have been scanned to its end.
     pub fn at(scan: &'a Scan, file: &File, position: u64) -> Result<Self> {
         Ok(Self { reader: reader(scan, file, position, ONE_ROW_BUFFER)?, left: 1 })
     }
 
-    /// The position of the row that it read.
+    /// Reads a row, and returns its position, or `None` at the end.
     pub fn next(&mut self, row: &mut Row) -> Result<Option<u64>> {
         let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
         self.left = left;

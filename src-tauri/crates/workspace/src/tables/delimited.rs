@@ -1,4 +1,4 @@
-//! Splits lines into cells. The `csv` crate knows neither aligned text nor that a quote was never closed.
+//! Splits lines into cells. The `csv` crate is not used: it cannot split aligned text or report an unclosed quote.
 
 use assay_protocol::{Error, Result};
 
@@ -102,7 +102,9 @@ impl Records for Delimited {
             return Ok(false);
         }
         self.first_line = self.lines.number;
-        let (dialect, mut at, mut end) = (self.dialect, 0, self.end());
+        let dialect = self.dialect;
+        let mut at = 0;
+        let mut end = self.end();
         let skips_spaces = dialect.is_aligned() || dialect.is_padded;
         loop {
             let line = self.lines.text.as_bytes();
@@ -116,7 +118,7 @@ impl Records for Delimited {
             }
             let (cell, separator) = dialect.cell(&self.lines.text[at..end]);
             if self.lines.number > opened && !cell.trim().is_empty() {
-                // A quote lines later, in the middle of a cell, is another stray one: the rows between are not one value.
+                // The closing quote is on a later line and in the middle of a cell, so both quotes are strays.
                 return Err(Error::invalid(format!(
                     "the quote (\") that opens on line {opened} is never closed. Close or remove the quote"
                 )));

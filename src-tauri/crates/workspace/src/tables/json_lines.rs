@@ -80,19 +80,20 @@ impl Records for JsonLines {
     }
 }
 
-/// Python writes `NaN` and `Infinity` bare, which JSON does not allow.
+/// Puts quotes around `NaN` and `Infinity`, which Python writes bare and JSON does not allow.
 fn with_quoted_constants(line: &str) -> Cow<'_, str> {
     static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|(NaN|-?Infinity)"#).ok());
-    let Some(token) = TOKEN.as_ref().filter(|_| line.contains("NaN") || line.contains("Infinity")) else {
+    if !line.contains("NaN") && !line.contains("Infinity") {
         return line.into();
-    };
+    }
+    let Some(token) = TOKEN.as_ref() else { return line.into() };
     token.replace_all(line, |found: &Captures| match found.get(1) {
         Some(constant) => format!("\"{}\"", constant.as_str()),
         None => found[0].to_owned(),
     })
 }
 
-/// In the order written, with values as typed: a parsed number would be rounded.
+/// An object's members in the order written. Values stay as text, since parsing would round numbers.
 struct Members<'a>(Vec<(String, &'a RawValue)>);
 
 impl<'de> Deserialize<'de> for Members<'de> {

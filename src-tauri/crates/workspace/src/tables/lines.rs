@@ -20,6 +20,7 @@ pub struct Lines {
     pub text: String,
     pub number: u64,
     pub position: u64,
+    /// A sample of the lines that were not valid in the encoding.
     pub undecoded: Vec<u8>,
 }
 
@@ -30,6 +31,7 @@ impl Lines {
         Self { source, encoding, raw: Vec::new(), text: String::new(), number: 0, position, undecoded: Vec::new() }
     }
 
+    /// Reads the next line into `text`. Returns false at the end.
     pub fn advance(&mut self) -> Result<bool> {
         self.read_raw()?;
         self.text.clear();
@@ -41,8 +43,8 @@ impl Lines {
         // Files that were joined have a byte-order mark on later lines too, and DOS ends a file with Ctrl-Z.
         let raw = self.raw.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.raw);
         let raw = raw.strip_suffix(b"\x1a").unwrap_or(raw);
-        let (text, is_bad) = self.encoding.decode_without_bom_handling(raw);
-        if is_bad {
+        let (text, has_errors) = self.encoding.decode_without_bom_handling(raw);
+        if has_errors {
             let room = UNDECODED_BYTES - self.undecoded.len();
             self.undecoded.extend(raw.iter().take(room));
         }

@@ -1,4 +1,4 @@
-//! Says what was guessed, skipped or found odd.
+//! Writes the notes that tell the user what was guessed, skipped or irregular in a table.
 
 use assay_protocol::{ColumnType, Reading};
 use encoding_rs::UTF_8;
@@ -6,16 +6,18 @@ use encoding_rs::UTF_8;
 use super::{
     correction::WHITESPACE,
     delimited::Separator,
-    scan::{Odd, Scan},
+    scan::{RaggedRows, Scan},
     source::Format,
     tally::Tally,
     value::Shape,
 };
 
-const NOTED_COLUMNS: usize = 5;
+const MAX_COLUMN_NOTES: usize = 5;
 
+/// The settings that the table was read with, which the user can correct.
 pub fn reading(scan: &Scan) -> Reading {
-    let (source, is_free_form) = (&scan.source, scan.source.is_free_form());
+    let source = &scan.source;
+    let is_free_form = scan.source.is_free_form();
     let mut reading = Reading {
         encoding: source.text().map(|text| text.encoding.name().to_owned()),
         decimal: is_free_form.then(|| if scan.decimal.is_comma { "," } else { "." }.to_owned()),
@@ -39,20 +41,24 @@ pub fn notes(scan: &Scan) -> Vec<String> {
     if let Some(fault) = &scan.found.fault {
         notes.push(format!("Only the first {} could be read: {fault}.", counted(scan.found.rows, "row")));
     }
-    of_format(scan, &mut notes);
-    of_rows(scan, &mut notes);
+    add_format_notes(scan, &mut notes);
+    add_row_notes(scan, &mut notes);
     let columns = scan.columns.iter().zip(&scan.found.tallies);
-    notes.extend(columns.filter_map(|(c, tally)| of_column(&c.name, c.kind, tally, scan)).take(NOTED_COLUMNS));
+    notes.extend(columns.filter_map(|(c, tally)| column_note(&c.name, c.kind, tally, scan)).take(MAX_COLUMN_NOTES));
     if !scan.found.is_whole {
         notes.push(format!("Types are judged on the first {}.", counted(scan.found.rows, "row")));
     }
     notes
 }
 
-fn of_format(scan: &Scan, notes: &mut Vec<String>) {
+fn add_format_notes(scan: &Scan, notes: &mut Vec<String>) {
     if let Some(text) = scan.source.text() {
-        notes.extend(text.is_gzip.then(|| "Unpacked from gzip.".to_owned()));
-        notes.extend((text.encoding != UTF_8).then(|| format!("Read as {}.", text.encoding.name())));
+        if text.is_gzip {
+            notes.push("Unpacked from gzip.".to_owned());
+        }
+        if text.encoding != UTF_8 {
+            notes.push(format!("Read as {}.", text.encoding.name()));
+        }
         if !scan.found.undecoded.is_empty() {
             notes.push(format!("Some bytes are not {} and show as \u{fffd}.", text.encoding.name()));
         }
@@ -76,11 +82,14 @@ fn of_format(scan: &Scan, notes: &mut Vec<String>) {
         }
         _ => {}
     }
-    notes.extend(scan.decimal.is_comma.then(|| "The decimal mark is a comma.".to_owned()));
+    if scan.decimal.is_comma {
+        notes.push("The decimal mark is a comma.".to_owned());
+    }
 }
 
-fn of_rows(scan: &Scan, notes: &mut Vec<String>) {
-    let (layout, found) = (&scan.source.layout, &scan.found);
+fn add_row_notes(scan: &Scan, notes: &mut Vec<String>) {
+    let layout = &scan.source.layout;
+    let found = &scan.found;
     if layout.skip > 0 {
         let first = layout.first_skipped.as_ref().map(|text| format!(", starting with \"{text:.60}\""));
         notes.push(format!(
@@ -96,7 +105,10 @@ fn of_rows(scan: &Scan, notes: &mut Vec<String>) {
         let units = units.cells().collect::<Vec<_>>().join(" | ");
         notes.push(format!("Skipped the row below the header, which seems to give units: {units:.300}"));
     }
-    if let Some(line) = found.total.filter(|_| found.is_whole && found.rows > 1) {
+    if found.is_whole
+        && found.rows > 1
+        && let Some(line) = found.total
+    {
         notes.push(format!(
             "The last row (line {line}) seems to sum up the others. It is kept, so leave it out of sums."
         ));
@@ -109,13 +121,17 @@ fn of_rows(scan: &Scan, notes: &mut Vec<String>) {
         [(skipped.blank, "blank row"), (skipped.comments, "comment line"), (skipped.headers, "repeated header")];
     let kinds = kinds.into_iter().filter(|(count, _)| *count > 0);
     notes.extend(kinds.map(|(count, kind)| format!("Skipped {}.", counted(count, kind))));
-    if let Some((first, ..)) = found.footer.first().filter(|_| found.is_whole) {
+    if found.is_whole
+        && let Some((first, ..)) = found.footer.first()
+    {
         let lines = counted(found.footer.len() as u64, "line");
         notes.push(format!("Skipped {lines} below the table, starting with \"{:.60}\".", first.get(0)));
     }
-    let mut ragged = |odd: Odd, which: &str, remark: &str| {
-        if odd.count > 0 {
-            let (rows, line, width) = (counted(odd.count, "row"), odd.first_line, layout.width);
+    let mut ragged = |irregular: RaggedRows, which: &str, remark: &str| {
+        if irregular.count > 0 {
+            let rows = counted(irregular.count, "row");
+            let line = irregular.first_line;
+            let width = layout.width;
             notes.push(format!("Found {rows} with {which} than {width} cells, first on line {line}. {remark}"));
         }
     };
@@ -126,16 +142,17 @@ fn of_rows(scan: &Scan, notes: &mut Vec<String>) {
     }
 }
 
-fn of_column(name: &str, kind: ColumnType, tally: &Tally, scan: &Scan) -> Option<String> {
+fn column_note(name: &str, kind: ColumnType, tally: &Tally, scan: &Scan) -> Option<String> {
     let name = format!("Column \"{name:.60}\"");
-    let (numbers, present) = (tally.numbers(), tally.present());
+    let numbers = tally.numbers();
+    let present = tally.present();
     let is_only_guess = !scan.decimal.is_chosen && !scan.found.tallies.iter().any(|t| t.count(&[Shape::Comma]) > 0);
     if kind == ColumnType::Number && tally.has_commas() && is_only_guess {
         return Some(format!("{name} is ambiguous: its commas are read as decimal marks, but may group thousands."));
     }
     let has_semicolons = matches!(&scan.source.format, Format::Delimited(_, d) if d.separator == Separator::Char(';'));
-    let is_open = || !scan.decimal.is_chosen && scan.found.tallies.iter().all(|t| t.count(&[Shape::Point]) == 0);
-    if kind == ColumnType::Number && has_semicolons && tally.has_points() && is_open() {
+    let is_ambiguous = || !scan.decimal.is_chosen && scan.found.tallies.iter().all(|t| t.count(&[Shape::Point]) == 0);
+    if kind == ColumnType::Number && has_semicolons && tally.has_points() && is_ambiguous() {
         return Some(format!("{name} is ambiguous: its points are read as decimal marks, but may group thousands."));
     }
     if kind != ColumnType::Text || present == 0 {

@@ -8,7 +8,7 @@ use super::{
     body::LISTED_SKIPS,
     delimited::{Dialect, Separator},
     scan::Scan,
-    source::{Format, Text},
+    source::{Format, TextFormat},
     tally::Tally,
     value::Shape,
 };
@@ -16,10 +16,10 @@ use super::{
 const MISSING: &str = r##"["", "NA", "NaN", "nan", "#N/A"]"##;
 
 pub fn call(scan: &Scan, path: &str) -> String {
-    let mut call = Call { scan, arguments: vec![quoted(path)], after: String::new() };
+    let mut call = Call { scan, arguments: vec![quoted(path)], suffix: String::new() };
     let function = match &scan.source.format {
         Format::Parquet { .. } => "read_parquet",
-        Format::JsonLines(text) if scan.found.tallies.iter().any(defeats_read_json) => {
+        Format::JsonLines(text) if scan.found.tallies.iter().any(needs_python_json) => {
             call.text(*text, path);
             call.parse_each_line();
             "read_csv"
@@ -27,7 +27,7 @@ pub fn call(scan: &Scan, path: &str) -> String {
         Format::JsonLines(text) => {
             call.add("lines", "True");
             call.text(*text, path);
-            // Left to itself, pandas turns "007" into 7, and numbers in a column such as `created_at` into dates.
+            // By default, pandas turns "007" into 7, and numbers in a column such as `created_at` into dates.
             call.add("dtype", "False");
             call.add("convert_dates", "False");
             call.add("precise_float", "True");
@@ -52,12 +52,12 @@ pub fn call(scan: &Scan, path: &str) -> String {
             "read_csv"
         }
     };
-    format!("pd.{function}({}){}", call.arguments.join(", "), call.after)
+    format!("pd.{function}({}){}", call.arguments.join(", "), call.suffix)
 }
 
 /// pandas' exact reader refuses numbers below 1e-308 and integers of over 64 bits, and rounds long integers in a
 /// column that has a gap.
-fn defeats_read_json(tally: &Tally) -> bool {
+fn needs_python_json(tally: &Tally) -> bool {
     tally.has_underflow || tally.count(&[Shape::LongInteger]) > 0
 }
 
@@ -66,14 +66,16 @@ fn quoted(text: &str) -> String {
     json!(text).to_string()
 }
 
-fn listed(items: impl Iterator<Item = String>) -> String {
+fn comma_separated(items: impl Iterator<Item = String>) -> String {
     items.collect::<Vec<_>>().join(", ")
 }
 
+/// A pandas call that is being built. Each method adds the arguments for one aspect of the table.
 struct Call<'a> {
     scan: &'a Scan,
     arguments: Vec<String>,
-    after: String,
+    /// The code that follows the call, such as `.dropna(...)`.
+    suffix: String,
 }
 
 impl Call<'_> {
@@ -101,7 +103,7 @@ impl Call<'_> {
         }
     }
 
-    fn text(&mut self, text: Text, path: &str) {
+    fn text(&mut self, text: TextFormat, path: &str) {
         let name = match text.encoding.name() {
             "UTF-8" if text.has_bom => "utf-8-sig",
             "UTF-16LE" | "UTF-16BE" if text.has_bom => "utf-16",
@@ -120,7 +122,7 @@ impl Call<'_> {
         if !self.scan.found.undecoded.is_empty() {
             self.add("encoding_errors", quoted("replace"));
         }
-        // pandas goes by the name.
+        // pandas infers the compression from the file's name.
         let ends = |ends: &[&str]| ends.iter().any(|end| path.to_lowercase().ends_with(end));
         if text.is_gzip && !ends(&[".gz"]) {
             self.add("compression", quoted("gzip"));
@@ -129,21 +131,24 @@ impl Call<'_> {
         }
     }
 
-    /// With `gives_names`, the header line does not fit the rows, so it is skipped and spelled out.
+    /// Adds the arguments that select the rows. With `gives_names`, the header line is skipped and the names are
+    /// listed, because the header does not fit the rows.
     fn rows(&mut self, gives_names: bool) {
-        let (layout, found) = (&self.scan.source.layout, &self.scan.found);
+        let layout = &self.scan.source.layout;
+        let found = &self.scan.found;
         let above = u64::from(layout.skip) + u64::from(gives_names && layout.header.is_some());
         let is_listed = found.skipped.count <= LISTED_SKIPS as u64 && found.is_whole;
         let has_hash = found.tallies.iter().any(|tally| tally.has_hash)
             || self.scan.columns.iter().any(|column| column.name.contains('#'));
-        // Left in, a header would make text of every column, and `comment` cuts a line at any `#`.
+        // A repeated header would turn every column into text, and `comment` cuts a line at any `#`. If there are too
+        // many such lines to list, the call searches for them.
         let is_searched = !is_listed && (found.skipped.headers > 0 || (found.skipped.comments > 0 && has_hash));
         let skipped = &found.skipped.listed;
         let skipped = if is_listed { skipped } else { &skipped[..usize::from(layout.units.is_some())] };
         if !skipped.is_empty() || is_searched {
             let above = (above > 0).then(|| format!("*range({above})"));
-            let search = is_searched.then(|| self.search());
-            let all = listed(above.into_iter().chain(skipped.iter().map(u64::to_string)).chain(search));
+            let search = is_searched.then(|| self.skipped_rows_code());
+            let all = comma_separated(above.into_iter().chain(skipped.iter().map(u64::to_string)).chain(search));
             self.add("skiprows", format!("[{all}]"));
         } else if above > 0 {
             self.add("skiprows", above);
@@ -153,7 +158,7 @@ impl Call<'_> {
         }
         let blank = if is_listed { 0 } else { found.skipped.count - found.skipped.comments - found.skipped.headers };
         if blank > 0 {
-            self.after += ".dropna(how=\"all\")";
+            self.suffix += ".dropna(how=\"all\")";
         }
         if !found.footer.is_empty() || found.fault.is_some() {
             self.add("nrows", found.rows + blank);
@@ -163,14 +168,19 @@ impl Call<'_> {
             self.add("names", format!("[f\"column_{{n + 1}}\" for n in range({})]", self.scan.columns.len()));
         } else if gives_names {
             self.add("header", "None");
-            self.add("names", format!("[{}]", listed((0..self.scan.columns.len()).map(|c| quoted(&self.name(c))))));
+            self.add(
+                "names",
+                format!("[{}]", comma_separated((0..self.scan.columns.len()).map(|c| quoted(&self.name(c))))),
+            );
         }
     }
 
-    /// A first reading, as text, that finds the repeated headers and the comments where they cannot be listed.
-    fn search(&self) -> String {
-        let (source, skipped) = (&self.scan.source, &self.scan.found.skipped);
-        let (skip, width) = (source.layout.skip, source.layout.width);
+    /// Code that reads the file once as text, to find the repeated headers and comments when they cannot be listed.
+    fn skipped_rows_code(&self) -> String {
+        let source = &self.scan.source;
+        let skipped = &self.scan.found.skipped;
+        let skip = source.layout.skip;
+        let width = source.layout.width;
         let mut arguments = self.arguments.clone();
         arguments.push(format!("skiprows={skip}, header=None, dtype=str, keep_default_na=False"));
         if self.scan.found.fault.is_some() {
@@ -178,7 +188,8 @@ impl Call<'_> {
             let passed = skipped.blank + skipped.comments + skipped.headers;
             arguments.push(format!("nrows={}", heads + self.scan.found.rows + passed));
         }
-        let (mut function, mut tests) = ("read_excel", Vec::new());
+        let mut function = "read_excel";
+        let mut tests = Vec::new();
         if skipped.headers > 0 {
             tests.push("d.eq(d.iloc[0]).all(axis=1)".to_owned());
         }
@@ -187,15 +198,19 @@ impl Call<'_> {
             arguments.push(format!("names=range({width}), usecols=range({width}), skip_blank_lines=False"));
             if skipped.comments > 0 {
                 tests.push(format!("d[0].str.match(\" *(#|```)\") & d[{}].eq(\"\")", width.saturating_sub(1)));
-                tests.extend(dialect.is_aligned().then(|| "d[0].eq(\"#\")".to_owned()));
+                if dialect.is_aligned() {
+                    tests.push("d[0].eq(\"#\")".to_owned());
+                }
             }
         }
-        let (arguments, tests) = (arguments.join(", "), tests.join(" | "));
+        let arguments = arguments.join(", ");
+        let tests = tests.join(" | ");
         format!("*pd.{function}({arguments}).fillna(\"\").loc[lambda d: (d.index > 0) & ({tests})].index + {skip}")
     }
 
     fn width(&mut self) {
-        let (scan, width) = (self.scan, self.scan.columns.len());
+        let scan = self.scan;
+        let width = self.scan.columns.len();
         if scan.source.layout.has_row_names {
             self.add("index_col", 0);
         } else if scan.found.tallies.len() > width {
@@ -206,7 +221,7 @@ impl Call<'_> {
         }
     }
 
-    /// As pandas names it.
+    /// A column's name as pandas gives it.
     fn name(&self, column: usize) -> String {
         let name = &self.scan.columns[column].name;
         match self.scan.columns[..column].iter().filter(|earlier| earlier.name == *name).count() {
@@ -236,7 +251,7 @@ impl Call<'_> {
             _ => false,
         });
         if !as_text.is_empty() {
-            self.add("dtype", format!("{{{}}}", listed(as_text.iter().map(|name| format!("{name}: str")))));
+            self.add("dtype", format!("{{{}}}", comma_separated(as_text.iter().map(|name| format!("{name}: str")))));
         }
         let has_other_mark = |tally: &Tally| if is_comma { tally.has_points() } else { tally.has_commas() };
         let converted = self.names(|kind, tally| kind == ColumnType::Number && has_other_mark(tally));
@@ -256,12 +271,12 @@ impl Call<'_> {
         self.add("sep", r#""\x01""#);
         self.add("header", "None");
         self.add("quoting", 3);
-        self.after += r#"[0].map(__import__("json").loads).pipe(lambda rows: pd.DataFrame(list(rows), dtype=object))"#;
+        self.suffix += r#"[0].map(__import__("json").loads).pipe(lambda rows: pd.DataFrame(list(rows), dtype=object))"#;
         let long = self.names(|kind, tally| kind == ColumnType::Integer && tally.count(&[Shape::LongInteger]) > 0);
         if !long.is_empty() {
-            self.after += &format!(".astype(dict.fromkeys([{}], \"string\"))", long.join(", "));
+            self.suffix += &format!(".astype(dict.fromkeys([{}], \"string\"))", long.join(", "));
         }
-        self.after += ".infer_objects()";
+        self.suffix += ".infer_objects()";
     }
 
     fn dates(&mut self) {

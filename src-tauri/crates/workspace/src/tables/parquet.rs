@@ -21,9 +21,9 @@ use super::{
 pub struct Parquet {
     rows: RowIter<'static>,
     names: Vec<String>,
-    /// For each column. The library gives these as plain integers.
+    /// For each column, whether it is a timestamp. The library gives those in nanoseconds as plain integers.
     in_nanoseconds: Vec<bool>,
-    /// For each column: the file says that it holds text, however that looks.
+    /// For each column, whether the file declares it as text, whatever the values look like.
     pub is_text: Vec<bool>,
     line: u64,
     bytes: u64,
@@ -31,7 +31,7 @@ pub struct Parquet {
 
 impl Parquet {
     pub fn open(file: File) -> Result<Self> {
-        let reader = guarded(|| SerializedFileReader::new(file))?;
+        let reader = catch_panic(|| SerializedFileReader::new(file))?;
         let fields = reader.metadata().file_metadata().schema().get_fields().to_vec();
         let logical = || fields.iter().map(|field| field.get_basic_info().logical_type_ref());
         Ok(Self {
@@ -48,7 +48,7 @@ impl Parquet {
 impl Records for Parquet {
     fn next(&mut self, row: &mut Row) -> Result<bool> {
         row.clear();
-        let Some(record) = guarded(|| self.rows.next().transpose())? else { return Ok(false) };
+        let Some(record) = catch_panic(|| self.rows.next().transpose())? else { return Ok(false) };
         for ((_, field), in_nanoseconds) in record.get_column_iter().zip(&self.in_nanoseconds) {
             let time = match field {
                 Field::Long(time) if *in_nanoseconds => Some(DateTime::from_timestamp_nanos(*time)),
@@ -83,8 +83,8 @@ impl Records for Parquet {
     }
 }
 
-/// The library panics on some damaged files, and on types that it cannot show.
-fn guarded<T>(read: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T> {
+/// Turns a panic into an error. The library panics on some damaged files, and on types that it cannot show.
+fn catch_panic<T>(read: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T> {
     let unsupported =
         || Error::invalid("it is damaged, or uses a part of Parquet that is not shown. Open it in a cell");
     catch_unwind(AssertUnwindSafe(read)).map_err(|_| unsupported())?.map_err(|error| match error.to_string() {

@@ -32,7 +32,7 @@ impl Row {
         self.ends.len()
     }
 
-    /// Empty beyond the row's end.
+    /// The cell's text, which is empty past the row's end.
     pub fn get(&self, column: usize) -> &str {
         let Some(&end) = self.ends.get(column) else { return "" };
         let start = if column == 0 { 0 } else { self.ends[column - 1] };
@@ -56,13 +56,14 @@ impl Row {
         self.text.trim_start().is_empty()
     }
 
-    /// `#N/A` and its kin are a spreadsheet's values.
+    /// Whether the row looks like a comment. `#N/A`, `#DIV/0!` and the like are a spreadsheet's values, and do not
+    /// count.
     pub fn starts_with_hash(&self) -> bool {
         let first = self.get(0).trim_start();
         first.starts_with('#') && first != "#N/A" && (!first.ends_with('!') || first.contains(' '))
     }
 
-    /// As around a table that was copied from a chat or a README.
+    /// Whether the row is a Markdown code fence, as around a table that was copied from a chat or a README.
     pub fn is_fence(&self) -> bool {
         self.len() == 1 && self.text.starts_with("```")
     }
@@ -81,7 +82,7 @@ pub fn too_long(line: u64) -> Error {
 
 /// Every record of a file in order, with its titles, header and blank lines.
 pub trait Records {
-    /// False at the end.
+    /// Reads the next record into `row`. Returns false at the end.
     fn next(&mut self, row: &mut Row) -> Result<bool>;
 
     /// Where the last record began, from 1.

@@ -14,7 +14,7 @@ use super::{
 
 const MAX_BYTES: usize = 512 << 20;
 
-/// Which rows, in which order.
+/// Selects rows and gives their order.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct View {
     pub sort: Option<Sort>,
@@ -25,21 +25,27 @@ pub struct View {
 
 /// The positions of the view's rows.
 pub fn select(scan: &Scan, file: &File, view: &View) -> Result<Vec<u64>> {
-    let tests: Vec<Test> = view.filters.iter().map(|filter| Test::new(filter, scan)).collect::<Result<_>>()?;
+    let tests: Vec<PreparedFilter> =
+        view.filters.iter().map(|filter| PreparedFilter::new(filter, scan)).collect::<Result<_>>()?;
     let search = (!view.search.is_empty()).then(|| finder(&view.search)).transpose()?;
     let sorted = view.sort.as_ref().map(|sort| column(scan, sort.column).map(|c| (sort.column as usize, c.kind)));
     let sorted = sorted.transpose()?;
-    let (mut keyed, mut keys, mut unkeyed) = (Vec::<(u32, u32, u64)>::new(), Vec::new(), Vec::new());
-    let (mut cursor, mut row, mut scratch) = (Cursor::from_row(scan, file, 0)?, Row::default(), Vec::new());
+    let mut keyed = Vec::<(u32, u32, u64)>::new();
+    let mut keys = Vec::new();
+    let mut unkeyed = Vec::new();
+    let mut cursor = Cursor::from_row(scan, file, 0)?;
+    let mut row = Row::default();
+    let mut scratch = Vec::new();
     while let Some(position) = cursor.next(&mut row)? {
         let is_found = |text: &Regex| text.is_match(&row.text) && row.cells().any(|cell| text.is_match(cell));
         if !search.as_ref().is_none_or(is_found) || !tests.iter().all(|test| test.passes(&row, &mut scratch)) {
             continue;
         }
         let start = keys.len() as u32;
-        match sorted.is_some_and(|(column, kind)| append_key(row.get(column), kind, &mut keys)) {
-            true => keyed.push((start, keys.len() as u32, position)),
-            false => unkeyed.push(position),
+        if sorted.is_some_and(|(column, kind)| append_key(row.get(column), kind, &mut keys)) {
+            keyed.push((start, keys.len() as u32, position));
+        } else {
+            unkeyed.push(position);
         }
         if keys.len() + size_of_val(&keyed[..]) + size_of_val(&unkeyed[..]) > MAX_BYTES {
             let most = MAX_BYTES >> 20;
@@ -65,24 +71,27 @@ fn finder(text: &str) -> Result<Regex> {
     built.map_err(|_| Error::limit("the text to look for is too long. Shorten it"))
 }
 
-struct Test {
+/// A filter, prepared for testing many rows.
+struct PreparedFilter {
     column: usize,
     kind: ColumnType,
     test: FilterTest,
     finder: Regex,
-    /// Of the value, if that is of the column's type.
+    /// The sort key of `value`, if that is of the column's type.
     key: Option<Vec<u8>>,
     value: String,
 }
 
-impl Test {
+impl PreparedFilter {
     fn new(filter: &Filter, scan: &Scan) -> Result<Self> {
-        let (Column { name, kind }, mut key) = (column(scan, filter.column)?, Vec::new());
+        let Column { name, kind } = column(scan, filter.column)?;
+        let mut key = Vec::new();
         let key = append_key(&filter.value, *kind, &mut key).then_some(key);
         if key.is_none() && matches!(filter.test, FilterTest::AtLeast | FilterTest::AtMost) {
             return Err(Error::invalid(format!("{:?} cannot be compared with the values of {name:?}", filter.value)));
         }
-        let (column, value) = (filter.column as usize, filter.value.trim().to_owned());
+        let column = filter.column as usize;
+        let value = filter.value.trim().to_owned();
         Ok(Self { column, kind: *kind, test: filter.test, finder: finder(&filter.value)?, key, value })
     }
 
@@ -90,7 +99,8 @@ impl Test {
         let cell = row.get(self.column);
         let mut order = || {
             scratch.clear();
-            self.key.as_ref().filter(|_| append_key(cell, self.kind, scratch)).map(|key| scratch[..].cmp(key))
+            let key = self.key.as_ref()?;
+            append_key(cell, self.kind, scratch).then(|| scratch[..].cmp(key))
         };
         match self.test {
             FilterTest::Contains => self.finder.is_match(cell),

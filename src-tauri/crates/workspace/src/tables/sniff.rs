@@ -12,10 +12,10 @@ use super::{
 };
 
 const SAMPLE_ROWS: usize = 200;
-/// Where two fit equally well, the one that is rarer in ordinary text wins.
-const USUAL: [char; 4] = ['\t', ';', '|', ','];
-/// These count only if every row has the same number.
-const UNUSUAL: [char; 7] = ['\u{1f}', '\u{1}', '~', '^', '¦', '，', ':'];
+/// In order of preference. In a tie, the separator that is rarer in ordinary text wins.
+const COMMON_SEPARATORS: [char; 4] = ['\t', ';', '|', ','];
+/// One of these is chosen only if it gives every row the same number of cells.
+const RARE_SEPARATORS: [char; 7] = ['\u{1f}', '\u{1}', '~', '^', '¦', '，', ':'];
 
 /// The separator that a first line such as `sep=;` names.
 pub fn declared(head: &str) -> Option<char> {
@@ -25,47 +25,51 @@ pub fn declared(head: &str) -> Option<char> {
 }
 
 pub fn dialect(head: &str, chosen: Option<Separator>) -> Dialect {
-    let fit = |separator| Fit::of(head, separator);
+    let candidate = |separator| Candidate::of(head, separator);
     // In a tie, single spaces are inside cells, unless that would put two numbers in one.
     let aligned = || {
-        let (spaces, gaps) = (fit(Separator::Spaces), fit(Separator::Gaps));
+        let spaces = candidate(Separator::Spaces);
+        let gaps = candidate(Separator::Gaps);
         let numbers = |cell: &str| cell.split(' ').filter(|word| Shape::of(word).is_number()).count();
         let joins_numbers = gaps.rows.iter().flat_map(Row::cells).any(|cell| numbers(cell) > 1);
         best(if joins_numbers || head.contains('"') { [spaces, gaps] } else { [gaps, spaces] }.into_iter())
     };
     match chosen.or(declared(head).map(Separator::Char)) {
-        Some(Separator::Spaces) => return aligned().map_or(Dialect::of(Separator::Spaces), |fit| fit.dialect),
-        Some(separator) => return fit(separator).dialect,
+        Some(Separator::Spaces) => {
+            return aligned().map_or(Dialect::of(Separator::Spaces), |candidate| candidate.dialect);
+        }
+        Some(separator) => return candidate(separator).dialect,
         None => {}
     }
     let present = |marks: &'static [char]| marks.iter().filter(|mark| head.contains(**mark));
-    let marked = best(present(&USUAL).map(|mark| fit(Separator::Char(*mark))));
-    if let Some(marked) = &marked {
-        if marked.is_one_column_of_decimals() {
+    let by_character = best(present(&COMMON_SEPARATORS).map(|mark| candidate(Separator::Char(*mark))));
+    if let Some(by_character) = &by_character {
+        if by_character.is_one_column_of_decimals() {
             return Dialect::of(Separator::Char(';'));
         }
-        if marked.agreeing == marked.rows.len() {
-            return marked.dialect;
+        if by_character.agreeing == by_character.rows.len() {
+            return by_character.dialect;
         }
     }
-    let aligned = aligned().filter(|aligned| aligned.is_aligned(head) && aligned.beats(marked.as_ref()));
-    let unusual = || present(&UNUSUAL).map(|mark| fit(Separator::Char(*mark))).find(Fit::is_regular);
-    aligned.or(marked).or_else(unusual).map_or_else(|| one_column(head), |fit| fit.dialect)
+    let aligned = aligned().filter(|aligned| aligned.is_aligned(head) && aligned.beats(by_character.as_ref()));
+    let unusual =
+        || present(&RARE_SEPARATORS).map(|mark| candidate(Separator::Char(*mark))).find(Candidate::is_regular);
+    aligned.or(by_character).or_else(unusual).map_or_else(|| one_column(head), |candidate| candidate.dialect)
 }
 
-/// A separator that splits nothing.
+/// A dialect for a table of one column, whose separator splits no row.
 fn one_column(head: &str) -> Dialect {
-    let splits_nothing = |fit: &Fit| fit.rows.iter().all(|row| row.len() == 1);
-    let fits = [',', '\t', ';', '|'].into_iter().map(|mark| Fit::of(head, Separator::Char(mark)));
-    fits.into_iter().find(splits_nothing).map_or(Dialect::of(Separator::Char(',')), |fit| fit.dialect)
+    let splits_nothing = |candidate: &Candidate| candidate.rows.iter().all(|row| row.len() == 1);
+    let candidates = [',', '\t', ';', '|'].into_iter().map(|mark| Candidate::of(head, Separator::Char(mark)));
+    candidates.into_iter().find(splits_nothing).map_or(Dialect::of(Separator::Char(',')), |candidate| candidate.dialect)
 }
 
-fn best(fits: impl Iterator<Item = Fit>) -> Option<Fit> {
-    fits.filter(Fit::splits_most).min_by_key(|fit| Reverse(fit.score()))
+fn best(candidates: impl Iterator<Item = Candidate>) -> Option<Candidate> {
+    candidates.filter(Candidate::splits_most).min_by_key(|candidate| Reverse(candidate.score()))
 }
 
 /// How the sample looks when split one way.
-struct Fit {
+struct Candidate {
     dialect: Dialect,
     rows: Vec<Row>,
     /// The commonest number of cells above one, and how many rows have it.
@@ -73,7 +77,7 @@ struct Fit {
     agreeing: usize,
 }
 
-impl Fit {
+impl Candidate {
     fn of(head: &str, separator: Separator) -> Self {
         let mut dialect = Dialect::of(separator);
         dialect.has_escapes = matches!(separator, Separator::Spaces | Separator::Char('\t')) && has_escapes(head);
@@ -90,7 +94,9 @@ impl Fit {
             rows = sample(head, dialect);
         }
         let mut widths = BTreeMap::<usize, usize>::new();
-        rows.iter().filter(|row| row.len() > 1).for_each(|row| *widths.entry(row.len()).or_default() += 1);
+        for row in rows.iter().filter(|row| row.len() > 1) {
+            *widths.entry(row.len()).or_default() += 1;
+        }
         let (width, agreeing) = widths.into_iter().max_by_key(|(_, count)| *count).unwrap_or((1, 0));
         Self { dialect, rows, width, agreeing }
     }
@@ -98,22 +104,24 @@ impl Fit {
     fn score(&self) -> usize {
         // A quote that is left in a cell is a sign that the line was split in the wrong places.
         let stray = self.rows.iter().filter(|row| row.cells().any(|cell| cell.matches('"').count() == 1)).count();
-        (2 * self.agreeing + 2 * split_rows(&self.rows)).saturating_sub(stray)
+        (2 * self.agreeing + 2 * count_split_rows(&self.rows)).saturating_sub(stray)
     }
 
-    /// The later rows count on their own, because a preamble may be longer than its table.
+    /// Whether the separator splits most rows. The later half is also judged alone, because a preamble may be longer
+    /// than its table.
     fn splits_most(&self) -> bool {
-        let most = |rows: &[Row]| split_rows(rows) * 2 > rows.len();
-        let has_header = self.rows.first().is_some_and(|row| row.len() > 1) && split_rows(&self.rows) > 1;
+        let most = |rows: &[Row]| count_split_rows(rows) * 2 > rows.len();
+        let has_header = self.rows.first().is_some_and(|row| row.len() > 1) && count_split_rows(&self.rows) > 1;
         most(&self.rows) || most(&self.rows[self.rows.len() / 2..]) || (has_header && !self.dialect.is_aligned())
     }
 
+    /// Whether every row has the same number of cells, and the first row is all text.
     fn is_regular(&self) -> bool {
         let is_named = |row: &Row| row.cells().all(|cell| Shape::of(cell) == Shape::Text);
         self.agreeing > 1 && self.agreeing == self.rows.len() && is_named(&self.rows[0])
     }
 
-    /// Words with spaces between them are not yet columns: it takes numbers, quotes or wide gaps.
+    /// Whether the spaces separate columns and not just words. The evidence is numbers, quotes or wide gaps.
     fn is_aligned(&self, head: &str) -> bool {
         let full = || self.rows.iter().filter(|row| row.len() == self.width);
         let with_values = full().filter(|row| row.cells().any(|cell| Shape::of(cell).is_number())).count();
@@ -129,15 +137,16 @@ impl Fit {
     }
 
     /// Spaces win over a separator only where it is a decimal comma, or splits just a few rows.
-    fn beats(&self, marked: Option<&Fit>) -> bool {
-        let Some(marked) = marked else { return true };
-        let Separator::Char(mark) = marked.dialect.separator else { return true };
+    fn beats(&self, by_character: Option<&Candidate>) -> bool {
+        let Some(by_character) = by_character else { return true };
+        let Separator::Char(mark) = by_character.dialect.separator else { return true };
         let cells = self.rows.iter().filter(|row| row.len() == self.width).flat_map(Row::cells);
         let only_in_numbers = cells.filter(|cell| cell.contains(mark)).all(|cell| Shape::of(cell).is_number());
-        self.score() > marked.score() && (only_in_numbers || self.agreeing > 2 * split_rows(&marked.rows))
+        self.score() > by_character.score()
+            && (only_in_numbers || self.agreeing > 2 * count_split_rows(&by_character.rows))
     }
 
-    /// `mass`, then `1,5` and `2,25`.
+    /// Whether the commas are decimal marks in a single column, as in `mass`, then `1,5` and `2,25`.
     fn is_one_column_of_decimals(&self) -> bool {
         let is_decimal = |row: &Row| Shape::of(&row.cells().collect::<Vec<_>>().join(",")) != Shape::Text;
         let mut values = self.rows.iter().skip_while(|row| row.len() == 1);
@@ -145,26 +154,28 @@ impl Fit {
     }
 }
 
-fn split_rows(rows: &[Row]) -> usize {
+fn count_split_rows(rows: &[Row]) -> usize {
     rows.iter().filter(|row| row.len() > 1).count()
 }
 
-/// `"C:\"` ends a cell, while `\"old` goes on.
+/// Whether a backslash escapes quotes. It does in `\"old`, but not in `"C:\"`, where the quote ends the cell.
 fn has_escapes(head: &str) -> bool {
     head.match_indices("\\\"").any(|(at, _)| head[at + 2..].starts_with(char::is_alphanumeric))
 }
 
-/// Without blank lines and comments. A head may end inside quotes, which ends the sample.
+/// Splits the first rows, skipping blank lines and comments. The sample ends early if `head` ends inside quotes.
 fn sample(head: &str, dialect: Dialect) -> Vec<Row> {
     let lines = Lines::new(Box::new(Cursor::new(head.as_bytes().to_vec())), UTF_8, 0);
-    let (mut records, mut row) = (Delimited::new(lines, dialect), Row::default());
-    let (mut rows, mut hashed) = (Vec::new(), Vec::new());
+    let mut records = Delimited::new(lines, dialect);
+    let mut row = Row::default();
+    let mut rows = Vec::new();
+    let mut comments = Vec::new();
     while rows.len() < SAMPLE_ROWS && records.next(&mut row).unwrap_or(false) {
         if row.starts_with_hash() {
-            hashed.push(row.clone());
+            comments.push(row.clone());
         } else if !row.is_blank() && !row.is_fence() {
             rows.push(row.clone());
         }
     }
-    if rows.is_empty() { hashed } else { rows }
+    if rows.is_empty() { comments } else { rows }
 }

@@ -6,7 +6,7 @@ use assay_protocol::{Error, Reading, Result};
 use encoding_rs::{Encoding, UTF_8};
 
 use super::{
-    bytes::{self, Bytes, STREAM_BUFFER, unreadable, with_plain_line_ends},
+    bytes::{self, STREAM_BUFFER, SharedReader, unreadable, with_plain_line_ends},
     correction,
     delimited::{Delimited, Dialect},
     json_lines::JsonLines,
@@ -26,15 +26,16 @@ const GZIP: &[u8] = b"\x1f\x8b";
 const ZIP: &[u8] = b"PK\x03\x04";
 const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
 
+/// How a text file is stored.
 #[derive(Debug, Clone, Copy)]
-pub struct Text {
+pub struct TextFormat {
     pub is_gzip: bool,
     pub encoding: &'static Encoding,
     pub has_bom: bool,
 }
 
-impl Text {
-    pub fn lines(self, bytes: &Bytes, position: u64, buffer: usize) -> Lines {
+impl TextFormat {
+    pub fn lines(self, bytes: &SharedReader, position: u64, buffer: usize) -> Lines {
         let source = bytes.at(position).unpacked(self.is_gzip);
         Lines::new(with_plain_line_ends(source, self.encoding, buffer), self.encoding, position)
     }
@@ -42,12 +43,13 @@ impl Text {
 
 #[derive(Debug, Clone)]
 pub enum Format {
-    Delimited(Text, Dialect),
-    JsonLines(Text),
+    Delimited(TextFormat, Dialect),
+    JsonLines(TextFormat),
     Sheet(Sheet),
     Parquet { is_text: Vec<bool> },
 }
 
+/// Everything that is needed to read a table's file.
 #[derive(Debug, Clone)]
 pub struct Source {
     pub format: Format,
@@ -58,8 +60,9 @@ pub struct Source {
 impl Source {
     pub fn detect(file: &File, correction: &Reading) -> Result<Self> {
         let copy = || file.try_clone().map_err(unreadable);
-        let bytes = Bytes::new(copy()?);
-        let (magic, mut has_sep_line) = (bytes::head(bytes.clone(), 8)?, false);
+        let bytes = SharedReader::new(copy()?);
+        let magic = bytes::head(bytes.clone(), 8)?;
+        let mut has_sep_line = false;
         let format = if magic.starts_with(ZIP) || magic.starts_with(OLD_OFFICE) {
             Format::Sheet(Sheet::read(copy()?, magic.starts_with(ZIP), correction.sheet.as_deref())?)
         } else if magic.starts_with(b"PAR1") && magic.get(4).is_some_and(|byte| matches!(byte, 0..=8 | 0x10..=0x1f)) {
@@ -71,7 +74,7 @@ impl Source {
             text_format(text, &head, correction)?
         };
         let mut source = Self { format, layout: Layout::default(), correction: correction.clone() };
-        // An empty sheet is no fault: the user must be able to go on to the next.
+        // An empty sheet is not an error, because the user must still be able to choose another sheet.
         let is_empty_sheet = matches!(&source.format, Format::Sheet(sheet) if sheet.rows.is_empty());
         if source.is_free_form() && !is_empty_sheet {
             source.layout = Layout::find(&mut *source.records(file)?, correction, has_sep_line)?;
@@ -79,7 +82,7 @@ impl Source {
         Ok(source)
     }
 
-    /// Whether people lay it out, with titles and blank rows.
+    /// Whether the format allows titles, comments and blank rows around the data.
     pub fn is_free_form(&self) -> bool {
         matches!(self.format, Format::Delimited(..) | Format::Sheet(_))
     }
@@ -89,7 +92,7 @@ impl Source {
         matches!(self.format, Format::Delimited(text, _) if !text.is_gzip && text.encoding.is_ascii_compatible())
     }
 
-    pub fn text(&self) -> Option<Text> {
+    pub fn text(&self) -> Option<TextFormat> {
         match self.format {
             Format::Delimited(text, _) | Format::JsonLines(text) => Some(text),
             _ => None,
@@ -105,16 +108,16 @@ impl Source {
         let file = file.try_clone().map_err(unreadable)?;
         Ok(match &self.format {
             Format::Delimited(text, dialect) => {
-                Box::new(Delimited::new(text.lines(&Bytes::new(file), position, buffer), *dialect))
+                Box::new(Delimited::new(text.lines(&SharedReader::new(file), position, buffer), *dialect))
             }
-            Format::JsonLines(text) => Box::new(JsonLines::new(text.lines(&Bytes::new(file), position, buffer))),
+            Format::JsonLines(text) => Box::new(JsonLines::new(text.lines(&SharedReader::new(file), position, buffer))),
             Format::Sheet(sheet) => Box::new(sheet.records()),
             Format::Parquet { .. } => Box::new(Parquet::open(file)?),
         })
     }
 }
 
-fn text(bytes: &Bytes, is_gzip: bool, correction: &Reading) -> Result<Text> {
+fn text(bytes: &SharedReader, is_gzip: bool, correction: &Reading) -> Result<TextFormat> {
     let head = bytes::head(bytes.unpacked(is_gzip).by_ref(), HEAD_BYTES)?;
     if head.is_empty() {
         return Err(Error::invalid("it is empty (0 bytes)"));
@@ -128,33 +131,38 @@ fn text(bytes: &Bytes, is_gzip: bool, correction: &Reading) -> Result<Text> {
         None => encoding::detect(&head, head.len() == HEAD_BYTES)
             .map_err(|kind| Error::invalid(format!("it is {kind}. Export the table as CSV, or open it in a cell")))?,
     };
-    Ok(Text { is_gzip, encoding, has_bom: Encoding::for_bom(&head).is_some() })
+    Ok(TextFormat { is_gzip, encoding, has_bom: Encoding::for_bom(&head).is_some() })
 }
 
-/// Whole lines, with only the last of a run of comments, however long that is.
+/// The first lines, for guessing the format. Of each run of comments, however long, only the last line is kept.
 fn first_lines(mut lines: Lines) -> Result<String> {
-    let (mut head, mut count, mut comment_at) = (String::new(), 0, None);
+    let mut head = String::new();
+    let mut count = 0;
+    let mut comment_at = None;
     while count < SNIFFED_LINES && (head.len() < SNIFFED_BYTES || count < 3) && lines.position < 32 << 20 {
         match lines.advance() {
             Ok(true) => {}
             Err(error) if head.is_empty() => return Err(error),
             _ => break,
         }
-        match (lines.text.starts_with('#'), comment_at) {
-            (true, Some(at)) => head.truncate(at),
-            (true, None) => comment_at = Some(head.len()),
-            (false, _) => (count, comment_at) = (count + 1, None),
+        if !lines.text.starts_with('#') {
+            count += 1;
+            comment_at = None;
+        } else if let Some(at) = comment_at {
+            head.truncate(at);
+        } else {
+            comment_at = Some(head.len());
         }
         head += &lines.text;
     }
     Ok(head)
 }
 
-fn text_format(text: Text, head: &str, correction: &Reading) -> Result<Format> {
+fn text_format(text: TextFormat, head: &str, correction: &Reading) -> Result<Format> {
     let chosen = correction::separator(correction)?;
-    let is_remark =
+    let is_comment =
         |line: &&str| line.trim().is_empty() || ["#", "//", "```"].iter().any(|mark| line.starts_with(mark));
-    let mut content = head.lines().skip_while(is_remark);
+    let mut content = head.lines().skip_while(is_comment);
     let start: String =
         content.clone().flat_map(str::chars).filter(|c| !c.is_whitespace()).take(20).collect::<String>().to_lowercase();
     let starts = |prefixes: &[&str]| chosen.is_none() && prefixes.iter().any(|prefix| start.starts_with(prefix));

@@ -6,7 +6,7 @@ use assay_protocol::{Error, Result};
 use tempfile::SpooledTempFile;
 
 use super::{
-    bytes::{Bytes, STREAM_BUFFER, unreadable},
+    bytes::{STREAM_BUFFER, SharedReader, unreadable},
     row::Row,
 };
 
@@ -35,13 +35,13 @@ impl Spool {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Bytes> {
-        self.file.into_inner().map(Bytes::new).map_err(|error| unwritable(error.into_error()))
+    pub fn finish(self) -> Result<SharedReader> {
+        self.file.into_inner().map(SharedReader::new).map_err(|error| unwritable(error.into_error()))
     }
 }
 
 /// Reads the next row, and returns how many bytes it took.
-pub fn read(spool: &mut BufReader<Bytes>, row: &mut Row) -> Result<u64> {
+pub fn read(spool: &mut BufReader<SharedReader>, row: &mut Row) -> Result<u64> {
     let mut number = || {
         let mut bytes = [0; 4];
         spool.read_exact(&mut bytes).map(|()| u32::from_le_bytes(bytes)).map_err(unreadable)

@@ -16,22 +16,25 @@ const BARS: usize = 12;
 pub fn summarise(scan: &Scan, file: &File) -> Result<TableSummary> {
     let width = scan.columns.len().max(1);
     let rows = scan.found.rows.min(MAX_CELLS / width as u64);
-    let mut columns: Vec<Gathered> =
-        scan.columns.iter().map(|c| Gathered::new(c.kind, DISTINCT_BYTES / width)).collect();
-    let mut each_cell = |visit: &mut dyn FnMut(&mut Gathered, &str)| -> Result<()> {
-        let (mut cursor, mut row) = (Cursor::from_row(scan, file, 0)?, Row::default());
+    let mut columns: Vec<ColumnStatistics> =
+        scan.columns.iter().map(|c| ColumnStatistics::new(c.kind, DISTINCT_BYTES / width)).collect();
+    let mut each_cell = |visit: &mut dyn FnMut(&mut ColumnStatistics, &str)| -> Result<()> {
+        let mut cursor = Cursor::from_row(scan, file, 0)?;
+        let mut row = Row::default();
         for _ in 0..rows {
             cursor.next(&mut row)?;
-            columns.iter_mut().enumerate().for_each(|(index, column)| visit(column, row.get(index)));
+            for (index, column) in columns.iter_mut().enumerate() {
+                visit(column, row.get(index));
+            }
         }
         Ok(())
     };
     let mut key = Vec::new();
     each_cell(&mut |column, cell| column.add(cell, &mut key))?;
     // The ranges of the bars, and the values that may be the commonest, are known only now.
-    each_cell(&mut Gathered::add_to_bar)?;
+    each_cell(&mut ColumnStatistics::add_to_bar)?;
     let is_whole = rows == scan.found.rows && scan.found.fault.is_none();
-    Ok(TableSummary { columns: columns.into_iter().map(Gathered::finish).collect(), rows, is_whole })
+    Ok(TableSummary { columns: columns.into_iter().map(ColumnStatistics::finish).collect(), rows, is_whole })
 }
 
 struct Counts {
@@ -41,17 +44,19 @@ struct Counts {
     exact: u64,
 }
 
-struct Gathered {
+/// The statistics of one column, while its cells are read.
+struct ColumnStatistics {
     kind: ColumnType,
     missing: u64,
     /// Every value, or once there are too many, those that may be the commonest.
     values: HashMap<String, Counts>,
     has_all_values: bool,
-    room: usize,
-    /// Each as its sort key and as typed.
+    /// How many more bytes `values` may take.
+    bytes_left: usize,
+    /// The extremes, each as its sort key and its original text.
     min: Option<(Vec<u8>, String)>,
     max: Option<(Vec<u8>, String)>,
-    /// Of the finite numbers or days, by Welford's method.
+    /// The count, mean and sum of squared deviations of the finite numbers or days, by Welford's method.
     count: f64,
     mean: f64,
     squares: f64,
@@ -60,14 +65,14 @@ struct Gathered {
     bars: [u64; BARS],
 }
 
-impl Gathered {
-    fn new(kind: ColumnType, room: usize) -> Self {
+impl ColumnStatistics {
+    fn new(kind: ColumnType, bytes_left: usize) -> Self {
         Self {
             kind,
             missing: 0,
             values: HashMap::new(),
             has_all_values: true,
-            room,
+            bytes_left,
             min: None,
             max: None,
             count: 0.0,
@@ -79,7 +84,7 @@ impl Gathered {
         }
     }
 
-    fn measure(&self, cell: &str) -> Option<f64> {
+    fn numeric_value(&self, cell: &str) -> Option<f64> {
         match self.kind {
             ColumnType::Integer | ColumnType::Number => value::number(cell).filter(|number| number.is_finite()),
             ColumnType::Date => value::date(cell).map(|date| date.num_days_from_ce().into()),
@@ -103,36 +108,38 @@ impl Gathered {
         if self.has_all_values || self.count == 0.0 {
             self.add_value(cell);
         }
-        if let Some(number) = self.measure(cell) {
+        if let Some(number) = self.numeric_value(cell) {
             let step = number - self.mean;
             self.count += 1.0;
             self.mean += step / self.count;
             self.squares += step * (number - self.mean);
-            (self.low, self.high) = (self.low.min(number), self.high.max(number));
+            self.low = self.low.min(number);
+            self.high = self.high.max(number);
         }
     }
 
-    /// By the Misra-Gries method, which never drops a value that fills more than one in `values.len()` of the rows.
+    /// Counts a value by the Misra-Gries method, which never drops one that fills over one in `values.len()` of the
+    /// rows.
     fn add_value(&mut self, cell: &str) {
         let cost = |value: &str| value.len() + 64;
         if let Some(counts) = self.values.get_mut(cell) {
             counts.estimate += 1;
-        } else if self.values.len() < MAX_DISTINCT && cost(cell) <= self.room {
-            self.room -= cost(cell);
+        } else if self.values.len() < MAX_DISTINCT && cost(cell) <= self.bytes_left {
+            self.bytes_left -= cost(cell);
             self.values.insert(cell.to_owned(), Counts { estimate: 1, exact: 0 });
         } else {
             self.has_all_values = false;
             self.values.retain(|value, counts| {
                 counts.estimate -= 1;
                 if counts.estimate == 0 {
-                    self.room += cost(value);
+                    self.bytes_left += cost(value);
                 }
                 counts.estimate > 0
             });
         }
     }
 
-    /// Whole numbers and days get whole steps, so that no bar covers more of them than another.
+    /// The width of a bar. It is a whole number for integers and days, so that every bar covers equally many.
     fn step(&self) -> f64 {
         match self.kind {
             ColumnType::Number => self.high / BARS as f64 - self.low / BARS as f64,
@@ -145,7 +152,7 @@ impl Gathered {
     }
 
     fn add_to_bar(&mut self, cell: &str) {
-        if let Some(number) = self.measure(cell) {
+        if let Some(number) = self.numeric_value(cell) {
             self.bars[self.bar(number)] += 1;
         } else if let Some(counts) = self.values.get_mut(cell) {
             counts.exact += 1;
@@ -153,7 +160,8 @@ impl Gathered {
     }
 
     fn label(&self, bar: usize) -> String {
-        let (step, is_whole) = (self.step(), self.kind != ColumnType::Number);
+        let step = self.step();
+        let is_whole = self.kind != ColumnType::Number;
         let from = self.low + step * bar as f64;
         let to = (from + step - f64::from(u8::from(is_whole))).min(self.high);
         let show = |number: f64| match self.kind {

@@ -7,7 +7,7 @@ use super::value::{
     number,
 };
 
-/// Text here, and missing by pandas' default.
+/// Words that Assay reads as text, and that pandas by default reads as missing values.
 const MISSING_IN_PANDAS: [&str; 14] = [
     "None", "null", "NULL", "N/A", "n/a", "<NA>", "#NA", "#N/A N/A", "-nan", "-NaN", "1.#IND", "-1.#IND", "1.#QNAN",
     "-1.#QNAN",
@@ -17,10 +17,10 @@ const MISSING_IN_PANDAS: [&str; 14] = [
 pub struct Tally {
     counts: [u64; Shape::COUNT],
     pub has_content: bool,
-    /// A word that pandas takes for a missing value.
+    /// Whether some cell is a word that pandas takes for a missing value.
     pub has_none: bool,
     pub has_hash: bool,
-    /// A number such as `1e-320`, which pandas' exact reader of JSON refuses.
+    /// Whether some cell is a number such as `1e-320`, which pandas' exact JSON reader refuses.
     pub has_underflow: bool,
     /// The first cell that is plain text, and its line.
     pub first_text: Option<(String, u64)>,
@@ -89,20 +89,22 @@ impl Tally {
     }
 }
 
+/// A table's decimal mark.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Decimal {
     pub is_comma: bool,
-    /// By the user.
+    /// Whether the user chose it.
     pub is_chosen: bool,
 }
 
 impl Decimal {
-    /// Semicolons as separators speak for the comma, where the values leave it open.
+    /// Uses `chosen`, or else guesses. If the values are ambiguous, a semicolon as the separator suggests a decimal
+    /// comma.
     pub fn of(tallies: &[Tally], chosen: Option<&str>, has_semicolons: bool) -> Self {
         let numeric = || tallies.iter().filter(|tally| tally.numbers() * 2 > tally.present());
         let with = |shape| numeric().filter(|tally| tally.count(&[shape]) > 0).count();
-        let is_open = with(Comma) + with(Point) == 0;
-        let guess = with(Comma) > with(Point) || (is_open && has_semicolons && with(CommaOrGroup) > 0);
+        let is_ambiguous = with(Comma) + with(Point) == 0;
+        let guess = with(Comma) > with(Point) || (is_ambiguous && has_semicolons && with(CommaOrGroup) > 0);
         Self { is_comma: chosen.map_or(guess, |mark| mark == ","), is_chosen: chosen.is_some() }
     }
 }

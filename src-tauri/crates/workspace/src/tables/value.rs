@@ -1,11 +1,12 @@
-//! What a cell's text is, and how it orders. The text itself is never changed.
+//! Classifies a cell's text, and builds its sort key. The text itself is never changed.
 
 use assay_protocol::ColumnType;
 use chrono::NaiveDate;
 
-/// From here on a float cannot hold every integer.
+/// A float cannot hold every integer of this many digits or more.
 const LONG_DIGITS: usize = 16;
 
+/// What a cell's text looks like.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
     Missing,
@@ -13,12 +14,14 @@ pub enum Shape {
     LongInteger,
     /// With an exponent and no decimal mark, or infinite.
     Scientific,
+    /// With a decimal point.
     Point,
+    /// With a decimal comma.
     Comma,
     /// `1.234`: the mark may also group thousands.
     PointOrGroup,
     CommaOrGroup,
-    /// `007`.
+    /// With leading zeros, such as `007`.
     Padded,
     Date,
     Boolean,
@@ -47,7 +50,7 @@ impl Shape {
         !matches!(self, Self::Missing | Self::Padded | Self::Date | Self::Boolean | Self::Text)
     }
 
-    /// Whether it is something that a name seldom is.
+    /// Whether it is a number, a date or a boolean, which a column's name seldom is.
     pub fn is_value(self) -> bool {
         !matches!(self, Self::Missing | Self::Text)
     }
@@ -107,13 +110,14 @@ pub fn date(cell: &str) -> Option<NaiveDate> {
     NaiveDate::from_ymd_opt(cell[..4].parse().ok()?, cell[5..7].parse().ok()?, cell[8..].parse().ok()?)
 }
 
-/// With either decimal mark.
+/// Parses a number with either decimal mark.
 pub fn number(cell: &str) -> Option<f64> {
     let cell = trim(cell);
     cell.parse().ok().or_else(|| cell.replacen(',', ".", 1).parse().ok())
 }
 
-/// Appends bytes that order as the value does. False, with nothing appended, if it is missing or not of that type.
+/// Appends bytes that sort as the value does. Returns false and appends nothing if the value is missing or not of this
+/// type.
 pub fn append_key(cell: &str, kind: ColumnType, key: &mut Vec<u8>) -> bool {
     let cell = trim(cell);
     match kind {
@@ -126,7 +130,7 @@ pub fn append_key(cell: &str, kind: ColumnType, key: &mut Vec<u8>) -> bool {
     true
 }
 
-/// Sign, magnitude, then digits: exact at any length, which a float is not.
+/// Appends the sign, the magnitude and then the digits. Unlike a float, this key is exact for any number of digits.
 fn append_decimal(cell: &str, key: &mut Vec<u8>) {
     let (mantissa, power) = cell.split_once(['e', 'E']).unwrap_or((cell, "0"));
     let mantissa = unsigned(mantissa.as_bytes());

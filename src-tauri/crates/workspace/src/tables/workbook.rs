@@ -16,26 +16,27 @@ use super::{
 };
 
 const MAX_FILE_BYTES: u64 = 100 << 20;
-/// For the workbook unpacked, and again for the cells of the sheet.
+/// Limits the unpacked workbook, and separately the cells of the sheet.
 const MAX_UNPACKED_BYTES: u64 = 512 << 20;
 
-/// One column of no more rows than this may be a cover sheet.
+/// A sheet with one column and at most this many rows may be a cover sheet.
 const COVER_ROWS: usize = 10;
 
-type Book = Sheets<BufReader<File>>;
+type Workbook = Sheets<BufReader<File>>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Sheet {
     pub name: String,
+    /// The names of all the workbook's sheets.
     pub all: Vec<String>,
-    /// The empty columns on the left.
+    /// The number of empty columns on the left.
     pub margin: usize,
-    /// Those that hold something, each with its index.
+    /// The rows that are not empty, each with its index.
     pub rows: Arc<Vec<(u32, Row)>>,
 }
 
 impl Sheet {
-    /// By default, the first visible sheet that holds more than a cover's few lines.
+    /// Reads the sheet `wanted`, or else the first visible sheet that is not a cover sheet.
     pub fn read(file: File, is_zip: bool, wanted: Option<&str>) -> Result<Self> {
         let mut book = open(file, is_zip)?;
         let mut sheets = book.sheets_metadata().to_vec();
@@ -56,7 +57,9 @@ impl Sheet {
             if is_table || wanted.is_some() {
                 return Ok(read);
             }
-            cover = cover.or((!read.rows.is_empty()).then_some(read));
+            if cover.is_none() && !read.rows.is_empty() {
+                cover = Some(read);
+            }
         }
         cover.ok_or_else(|| Error::invalid("all its sheets are empty"))
     }
@@ -66,49 +69,56 @@ impl Sheet {
     }
 }
 
-fn open(mut file: File, is_zip: bool) -> Result<Book> {
+fn open(mut file: File, is_zip: bool) -> Result<Workbook> {
     if file.metadata().map_err(unreadable)?.len() > MAX_FILE_BYTES {
         return Err(too_large("it is a workbook or archive of", MAX_FILE_BYTES));
     }
-    let parts = if is_zip { measure(&file)? } else { Vec::new() };
+    let parts = if is_zip { checked_part_names(&file)? } else { Vec::new() };
     file.rewind().map_err(unreadable)?;
-    let (file, has) = (BufReader::new(file), |end: &str| parts.iter().any(|part| part.ends_with(end)));
+    let file = BufReader::new(file);
+    let has = |end: &str| parts.iter().any(|part| part.ends_with(end));
     if !is_zip {
-        Xls::new(file).map(Sheets::Xls).map_err(|error| match error.to_string().contains("Cannot find") {
-            true => Error::invalid("it has a password, or is another kind of Office file. Save it as a plain workbook"),
-            false => refusal(error),
+        Xls::new(file).map(Sheets::Xls).map_err(|error| {
+            if error.to_string().contains("Cannot find") {
+                Error::invalid("it has a password, or is another kind of Office file. Save it as a plain workbook")
+            } else {
+                workbook_error(error)
+            }
         })
     } else if has("workbook.bin") {
-        Xlsb::new(file).map(Sheets::Xlsb).map_err(refusal)
+        Xlsb::new(file).map(Sheets::Xlsb).map_err(workbook_error)
     } else if has("workbook.xml") {
-        Xlsx::new(file).map(Sheets::Xlsx).map_err(refusal)
+        Xlsx::new(file).map(Sheets::Xlsx).map_err(workbook_error)
     } else if has("content.xml") {
-        Ods::new(file).map(Sheets::Ods).map_err(refusal)
+        Ods::new(file).map(Sheets::Ods).map_err(workbook_error)
     } else {
         Err(Error::invalid("it is a zip archive or a document, not a workbook. Unpack it, or export the table"))
     }
 }
 
-/// The names of the parts. They are really unpacked, because the sizes that an archive states can be false.
-fn measure(file: &File) -> Result<Vec<String>> {
-    let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(refusal)?;
-    let (mut room, mut names) = (MAX_UNPACKED_BYTES, Vec::new());
+/// Checks the archive's unpacked size, and returns the names of its parts. It unpacks them, because the stated sizes
+/// can be false.
+fn checked_part_names(file: &File) -> Result<Vec<String>> {
+    let mut archive = zip::ZipArchive::new(BufReader::new(file)).map_err(workbook_error)?;
+    let mut bytes_left = MAX_UNPACKED_BYTES;
+    let mut names = Vec::new();
     for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(refusal)?;
+        let part = archive.by_index(index).map_err(workbook_error)?;
         names.push(String::from_utf8_lossy(part.name_raw()).to_lowercase());
         let size = match part.size() {
-            stated if stated > room => stated,
-            _ => io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(refusal)?,
+            stated if stated > bytes_left => stated,
+            _ => io::copy(&mut part.take(bytes_left + 1), &mut io::sink()).map_err(workbook_error)?,
         };
-        room = room.checked_sub(size).ok_or_else(|| too_large("it unpacks to", MAX_UNPACKED_BYTES))?;
+        bytes_left = bytes_left.checked_sub(size).ok_or_else(|| too_large("it unpacks to", MAX_UNPACKED_BYTES))?;
     }
     Ok(names)
 }
 
-fn rows(book: &mut Book, name: &str) -> Result<Vec<(u32, Row)>> {
-    let (mut rows, mut bytes) = (Vec::<(u32, Row)>::new(), 0);
+fn rows(book: &mut Workbook, name: &str) -> Result<Vec<(u32, Row)>> {
+    let mut rows = Vec::<(u32, Row)>::new();
+    let mut bytes = 0;
     let mut add = |(index, column): (u32, u32), value: &Data| {
-        let text = shown(value);
+        let text = display_text(value);
         if text.is_empty() {
             return Ok(());
         }
@@ -116,7 +126,7 @@ fn rows(book: &mut Book, name: &str) -> Result<Vec<(u32, Row)>> {
             rows.push((index, Row::default()));
         }
         let is_next = |(last, row): &&mut (u32, Row)| *last == index && row.len() <= column as usize;
-        let (_, row) = rows.last_mut().filter(is_next).ok_or_else(|| refusal("its cells are out of order"))?;
+        let (_, row) = rows.last_mut().filter(is_next).ok_or_else(|| workbook_error("its cells are out of order"))?;
         bytes += text.len() as u64 + 4 * (u64::from(column) + 1 - row.len() as u64);
         if bytes > MAX_UNPACKED_BYTES {
             return Err(too_large("its cells take", MAX_UNPACKED_BYTES));
@@ -127,12 +137,12 @@ fn rows(book: &mut Book, name: &str) -> Result<Vec<(u32, Row)>> {
     };
     // A range is dense, so one stray cell in a far corner would take all memory.
     if let Sheets::Xlsx(book) = book {
-        let mut cells = book.worksheet_cells_reader(name).map_err(refusal)?;
-        while let Some(cell) = cells.next_cell().map_err(refusal)? {
+        let mut cells = book.worksheet_cells_reader(name).map_err(workbook_error)?;
+        while let Some(cell) = cells.next_cell().map_err(workbook_error)? {
             add(cell.get_position(), &cell.get_value().clone().into())?;
         }
     } else {
-        let range = book.worksheet_range(name).map_err(refusal)?;
+        let range = book.worksheet_range(name).map_err(workbook_error)?;
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, value) in range.used_cells() {
             add((top + row as u32, left + column as u32), value)?;
@@ -141,7 +151,8 @@ fn rows(book: &mut Book, name: &str) -> Result<Vec<(u32, Row)>> {
     Ok(rows)
 }
 
-fn shown(value: &Data) -> String {
+/// A cell's value as a spreadsheet would show it.
+fn display_text(value: &Data) -> String {
     match value {
         Data::Bool(value) => if *value { "TRUE" } else { "FALSE" }.to_owned(),
         Data::Float(value) if value.fract() == 0.0 && value.abs() < 1e21 => value.to_string(),
@@ -165,7 +176,7 @@ fn shown(value: &Data) -> String {
     }
 }
 
-fn refusal(error: impl std::fmt::Display) -> Error {
+fn workbook_error(error: impl std::fmt::Display) -> Error {
     match error.to_string() {
         cause if cause.to_lowercase().contains("password") => Error::invalid("it has a password. Save it without one"),
         cause => damaged("the workbook", cause),

@@ -36,7 +36,8 @@ fn a_folder_arrives_whole_and_is_never_merged() {
 #[test]
 fn what_is_already_there_or_named_twice_is_not_copied_again() {
     let disk = Disk::new();
-    let (inside, outside) = (disk.put("ws/data/a.csv", "a"), disk.put("b.csv", "b"));
+    let inside = disk.put("ws/data/a.csv", "a");
+    let outside = disk.put("b.csv", "b");
     assert_eq!(disk.workspace.add(&[inside, outside.clone(), outside]).unwrap(), ["data/a.csv", "b.csv"]);
     assert_eq!(disk.entries(), 2);
 }

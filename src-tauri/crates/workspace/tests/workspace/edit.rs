@@ -8,7 +8,8 @@ use crate::{Disk, refused, utf16};
 
 #[test]
 fn every_other_byte_stays() {
-    let (le, be) = (|text| utf16(text, u16::to_le_bytes), |text| utf16(text, u16::to_be_bytes));
+    let le = |text| utf16(text, u16::to_le_bytes);
+    let be = |text| utf16(text, u16::to_be_bytes);
     let cases: [(&[u8], &[u8]); 9] = [
         (b"a\none\ntwo\nz", b"a\n5 \xc2\xb5M\n2\nz"),
         (b"a\r\none\r\ntwo\r\nz\n", b"a\r\n5 \xc2\xb5M\r\n2\r\nz\n"),

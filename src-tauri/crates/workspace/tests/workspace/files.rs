@@ -33,7 +33,8 @@ fn a_folder_or_a_protected_file_is_not_written_over() {
 #[test]
 fn no_path_leaves_the_workspace() {
     let disk = Disk::new();
-    let (outside, sibling) = (disk.put("outside.txt", "kept"), disk.put("ws-2/a.txt", "kept"));
+    let outside = disk.put("outside.txt", "kept");
+    let sibling = disk.put("ws-2/a.txt", "kept");
     for path in ["../outside.txt", "a/../../outside.txt", outside.to_str().unwrap(), sibling.to_str().unwrap()] {
         refused(disk.workspace.read_text(path, 1, 9, 99), ErrorKind::Denied, "outside the workspace");
         refused(disk.workspace.write_text(path, ""), ErrorKind::Denied, "outside the workspace");

@@ -54,7 +54,8 @@ fn an_accent_far_down_a_file_still_decides_its_encoding() {
 fn pages_join_up_to_the_whole_file() {
     let text = "one\ntwo\r\n\r\nµµµ\rfour\n\nlast";
     for (max_lines, max_bytes) in [(1, 99), (2, 99), (99, 7), (3, 9), (99, 99)] {
-        let (mut joined, mut next) = (String::new(), Some(1));
+        let mut joined = String::new();
+        let mut next = Some(1);
         while let Some(first) = next {
             let page = read(text, first, max_lines, max_bytes).unwrap();
             assert!(page.text.len() <= max_bytes);

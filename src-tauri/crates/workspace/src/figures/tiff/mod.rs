@@ -19,12 +19,12 @@ use samples::Samples;
 const ASSOCIATED_ALPHA: u16 = 1;
 const UNASSOCIATED_ALPHA: u16 = 2;
 
-/// In both byte orders, the classic format and BigTIFF.
+/// Recognises classic TIFF and BigTIFF, in both byte orders.
 pub(super) fn is_tiff(bytes: &[u8]) -> bool {
     [b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"].iter().any(|signature| bytes.starts_with(*signature))
 }
 
-/// The first page, and what of the file it does not show.
+/// The first page as an image, with a record of what the image leaves out or changes.
 pub(super) struct Page {
     pub image: DynamicImage,
     pages: u32,
@@ -53,7 +53,7 @@ impl Page {
         Ok(Self { image, pages, channels, stretch: colours.stretch })
     }
 
-    /// For a figure that is saved from it.
+    /// Tells the user how a figure saved from this page differs from the file.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if self.pages > 1 {
@@ -82,7 +82,7 @@ fn unreadable(cause: impl std::fmt::Display) -> Error {
     Error::invalid(format!("This TIFF cannot be drawn ({cause}). Read it in a cell instead."))
 }
 
-/// What the file says its samples mean.
+/// The tags that say how to interpret the samples.
 struct Tags {
     photometric: Option<PhotometricInterpretation>,
     bits: u8,
@@ -137,7 +137,7 @@ struct Colours<'a> {
     channels: usize,
     has_alpha: bool,
     stretch: Option<Stretch>,
-    /// The values that are shown as none and as full.
+    /// The sample values that are shown as no brightness and as full brightness.
     range: (f64, f64),
 }
 
@@ -170,7 +170,8 @@ impl<'a> Colours<'a> {
     }
 
     fn stretch_to_values(&mut self) {
-        let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
+        let mut least = f64::INFINITY;
+        let mut most = f64::NEG_INFINITY;
         for pixel in 0..self.samples.pixels {
             for channel in 0..self.channels {
                 let value = self.samples.get(pixel, channel);
@@ -189,7 +190,7 @@ impl<'a> Colours<'a> {
         self.stretch = Some(Stretch { bits: self.tags.bits, least, most });
     }
 
-    /// From 0 to 1. What was not measured is 0.
+    /// A sample's brightness from 0 to 1. A sample that was not measured gives 0.
     fn level(&self, pixel: usize, channel: usize) -> f64 {
         let value = self.samples.get(pixel, channel);
         let (least, most) = self.range;

@@ -8,7 +8,7 @@ use tiff::{
     tags::{PhotometricInterpretation, Tag},
 };
 
-const MOST_DECODED_BYTES: usize = 512 << 20;
+const MAX_DECODED_BYTES: usize = 512 << 20;
 
 pub struct Samples {
     pub color: ColorType,
@@ -42,8 +42,8 @@ impl Samples {
         }
 
         let mut limits = Limits::default();
-        limits.decoding_buffer_size = MOST_DECODED_BYTES;
-        limits.intermediate_buffer_size = MOST_DECODED_BYTES;
+        limits.decoding_buffer_size = MAX_DECODED_BYTES;
+        limits.intermediate_buffer_size = MAX_DECODED_BYTES;
         let mut decoder = Decoder::new(Cursor::new(&bytes))?.with_limits(limits);
         let color = decoder.colortype()?;
         let mut values = DecodingResult::U8(Vec::new());
@@ -88,15 +88,14 @@ fn unpack(packed: &[u8], width: usize, bits: usize) -> Vec<u16> {
     rows.flat_map(|row| (0..width).map(move |x| value(row, x))).collect()
 }
 
-/// Makes a tag's entry, in a directory that the decoder has already read, hold one 32-bit number.
+/// Overwrites a tag's entry with one 32-bit number. The decoder must already have read this directory.
 fn set_tag(bytes: &mut [u8], directory: usize, tag: Tag, value: u32) {
     const LONG: u64 = 4;
     let is_big_endian = bytes.starts_with(b"MM");
     let is_bigtiff = bytes[2..4].contains(&b'+');
     let (count_size, field_size) = if is_bigtiff { (8, 8) } else { (2, 4) };
-    let encode = |number: u64, size: usize| match is_big_endian {
-        true => number.to_be_bytes()[8 - size..].to_vec(),
-        false => number.to_le_bytes()[..size].to_vec(),
+    let encode = |number: u64, size: usize| {
+        if is_big_endian { number.to_be_bytes()[8 - size..].to_vec() } else { number.to_le_bytes()[..size].to_vec() }
     };
 
     let Some((count, entries)) = bytes.get_mut(directory..).and_then(|rest| rest.split_at_mut_checked(count_size))
