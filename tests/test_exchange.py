@@ -155,7 +155,7 @@ def test_a_report_has_everything_and_runs_nothing(session, model, tmp_path, endi
     session.ask("Is <script>x()</script> bold?")
     session.call("export_report", path=str(tmp_path / f"my report.{ending}"))
     text = (tmp_path / f"my report.{ending}").read_text(encoding="utf-8")
-    assert "<table><td>4.25</td></table>" in text and text.count("&lt;script") == 2
+    assert "<table><tbody><tr><td>4.25</td></tr></tbody></table>" in text and text.count("&lt;script") == 2
     assert not re.search(r'<script|onclick|javascript:|src="?http|!\[b\]', text)
     assert re.search(r"Python 3\.\d+.*, matplotlib \d", text)
     if ending == "html":
@@ -163,6 +163,20 @@ def test_a_report_has_everything_and_runs_nothing(session, model, tmp_path, endi
     else:
         (figure,) = (tmp_path / "my report_files").iterdir()
         assert f"(my%20report_files/{figure.name})" in text and figure.read_bytes().startswith(b"\x89PNG")
+
+
+def test_html_in_a_report_stays_on_one_line_and_inside_its_block(session, tmp_path):
+    html = "</div><style>p {}</style><p title=t>a\n\nb</p><pre>c\n\nd</pre><a href=x>e\nf</a><textarea>g</textarea><b>h"
+    session.run(f"display({{'text/html': {html!r}}}, raw=True)")
+    session.call("export_report", path=str(tmp_path / "out.md"))
+    lines = (tmp_path / "out.md").read_text(encoding="utf-8").splitlines()
+    assert "<div><p>a  b</p><pre>c&#10;&#10;d</pre>e f<b>h</b></div>" in lines
+
+
+def test_a_report_names_html_that_is_nested_too_deeply(session, tmp_path):
+    session.run("display({'text/html': '<div>' * 2_000_000}, raw=True)")
+    notes = session.call("export_report", path=str(tmp_path / "out.html"))["notes"]
+    assert "too deeply nested" in " ".join(notes)
 
 
 def test_a_report_tells_maths_from_prices_and_columns(session, tmp_path):

@@ -8,7 +8,7 @@ use assay_versions::dataflow;
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
-    markup::reduced,
+    markup::sanitised,
     outline::{Outline, Part},
     reruns::EarlierOutputs,
 };
@@ -110,13 +110,18 @@ fn rich(data: &Bundle, metadata: &Bundle) -> Vec<Block> {
         let width = metadata.get(kind.0).and_then(|own| own.field("width"));
         Some(Block::Figure { figure: Figure { kind, bytes }, width })
     });
-    let html = || text("text/html").map(reduced);
-    let whole = figure
-        .or_else(|| html().filter(|html| html.contains("<table")).map(Block::Html))
-        .or_else(|| text("text/markdown").map(|text| Block::Prose(text.to_owned())))
-        .or_else(|| text("text/latex").map(|tex| Block::Prose(delimited(tex))));
-    if let Some(block) = whole {
-        return vec![block];
+    if let Some(figure) = figure {
+        return vec![figure];
+    }
+    let html = text("text/html").unwrap_or_default();
+    let Some(kept) = sanitised(html) else {
+        return vec![Block::LeftOut("an HTML output that is too large or too deeply nested".to_owned())];
+    };
+    if kept.contains("<table") {
+        return vec![Block::Html(kept)];
+    }
+    if let Some(prose) = text("text/markdown").map(str::to_owned).or_else(|| text("text/latex").map(delimited)) {
+        return vec![Block::Prose(prose)];
     }
     if let Some(chart) = data.get("application/vnd.plotly.v1+json") {
         #[derive(Default, serde::Deserialize)]
@@ -132,8 +137,7 @@ fn rich(data: &Bundle, metadata: &Bundle) -> Vec<Block> {
     if data.keys().any(|kind| kind.starts_with("application/vnd.") || kind.contains("javascript")) {
         return vec![Block::LeftOut("an interactive output".to_owned())];
     }
-    let original = text("text/html").unwrap_or_default().to_lowercase();
-    let kept = html().unwrap_or_default();
+    let original = html.to_lowercase();
     let is_reduced = VISUAL_TAGS.iter().any(|tag| original.contains(tag) && !kept.contains(tag));
     let left_out = is_reduced.then(|| Block::LeftOut("an interactive or embedded output".to_owned()));
     let blocks: Vec<Block> = has_words(&kept).then_some(Block::Html(kept)).into_iter().chain(left_out).collect();
@@ -152,7 +156,7 @@ fn delimited(tex: &str) -> String {
 }
 
 fn has_words(html: &str) -> bool {
-    html.split('<').any(|piece| !piece.rsplit('>').next().unwrap_or_default().trim().is_empty())
+    html.replace("&nbsp;", " ").split('<').any(|piece| !piece.rsplit('>').next().unwrap_or_default().trim().is_empty())
 }
 
 pub fn decoded(base64: &str) -> Option<Vec<u8>> {

@@ -1,94 +1,69 @@
-//! Reduces HTML to tables, plain formatting and MathML. It is written anew from its tokens, so nothing else can pass.
+//! Sanitises HTML for reports, keeping only tables, plain formatting and MathML.
 
-use std::cell::RefCell;
-
-use html5ever::tokenizer::{
-    BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts, states::RawKind,
+use std::{
+    collections::HashMap,
+    io::{self, Read},
+    sync::LazyLock,
+    time::{Duration, Instant},
 };
 
 const TAGS: &str = "table thead tbody tfoot tr th td caption p div pre code b i em strong sub sup small ul ol li dl dt \
-    dd h1 h2 h3 h4 h5 h6 blockquote math mrow mi mn mo ms mtext mspace mfrac msqrt mroot msub msup msubsup munder mover \
-    munderover mmultiscripts mprescripts mtable mtr mtd mstyle mpadded mphantom";
+    dd h1 h2 h3 h4 h5 h6 blockquote br math mrow mi mn mo ms mtext mspace mfrac msqrt mroot msub msup msubsup munder \
+    mover munderover mmultiscripts mprescripts mtable mtr mtd mstyle mpadded mphantom";
 const ATTRIBUTES: &str = "colspan rowspan display displaystyle scriptlevel mathvariant stretchy symmetric largeop \
     movablelimits accent accentunder linethickness minsize maxsize lspace rspace form width";
-const MAX_DEPTH: usize = 100;
+/// These are removed with their content. Any other tag that is not in `TAGS` is replaced by its content.
+const REMOVED_WITH_CONTENT: [&str; 6] = ["script", "style", "title", "iframe", "noscript", "textarea"];
+/// Parsing takes time that grows with the square of the nesting depth, so it needs a limit.
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
+    let mut builder = ammonia::Builder::empty();
+    builder
+        .tags(TAGS.split(' ').collect())
+        .generic_attributes(ATTRIBUTES.split(' ').collect())
+        .tag_attributes(HashMap::new())
+        .clean_content_tags(REMOVED_WITH_CONTENT.into());
+    builder
+});
 
 pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// On one line, so that it can stand in Markdown too.
-pub fn reduced(html: &str) -> String {
-    let (tokenizer, input) = (Tokenizer::new(Sink::default(), TokenizerOpts::default()), BufferQueue::default());
-    input.push_back(html.into());
-    let _ = tokenizer.feed(&input);
-    tokenizer.end();
-    let mut kept = tokenizer.sink.0.take();
-    kept.close_to(0);
-    kept.html.trim().to_owned()
+/// Returns safe HTML on a single line, so that it can be put in Markdown too. `None` if parsing took too long.
+pub fn sanitised(html: &str) -> Option<String> {
+    let reader = DeadlineReader { bytes: html.as_bytes(), deadline: Instant::now() + TIME_LIMIT };
+    let document = SANITISER.clean_from_reader(reader).ok()?;
+    Some(on_one_line(document.to_string().trim()))
 }
 
-#[derive(Default)]
-struct Sink(RefCell<Kept>);
-
-#[derive(Default)]
-struct Kept {
-    html: String,
-    open: Vec<&'static str>,
-    is_hidden: bool,
-}
-
-impl TokenSink for Sink {
-    type Handle = ();
-
-    fn process_token(&self, token: Token, _: u64) -> TokenSinkResult<()> {
-        let mut kept = self.0.borrow_mut();
-        match token {
-            Token::TagToken(tag) => {
-                let is_code = matches!(&*tag.name, "script" | "style" | "title" | "iframe" | "noscript" | "textarea");
-                kept.is_hidden = is_code && tag.kind == TagKind::StartTag;
-                if kept.is_hidden {
-                    return TokenSinkResult::RawData(RawKind::Rawtext);
-                }
-                kept.tag(&tag);
-            }
-            Token::CharacterTokens(text) if !kept.is_hidden => {
-                let line_end = if kept.open.contains(&"pre") { "&#10;" } else { " " };
-                kept.html += &escaped(&text).replace(['\n', '\r'], line_end);
-            }
-            _ => {}
+/// Replaces line ends with spaces, or inside `<pre>` with character references.
+fn on_one_line(sanitised: &str) -> String {
+    let mut line = String::with_capacity(sanitised.len());
+    let mut open_pre_tags = 0_usize;
+    for piece in sanitised.split_inclusive('<') {
+        if line.ends_with('<') && piece.starts_with("pre") {
+            open_pre_tags += 1;
+        } else if line.ends_with('<') && piece.starts_with("/pre") {
+            open_pre_tags = open_pre_tags.saturating_sub(1);
         }
-        TokenSinkResult::Continue
+        line += &piece.replace(['\n', '\r'], if open_pre_tags > 0 { "&#10;" } else { " " });
     }
+    line
 }
 
-impl Kept {
-    fn tag(&mut self, tag: &Tag) {
-        match (TAGS.split(' ').find(|name| *name == &*tag.name), tag.kind) {
-            (Some(name), TagKind::StartTag) if self.open.len() < MAX_DEPTH => {
-                self.html += &format!("<{name}");
-                for attribute in tag.attrs.iter().filter(|it| ATTRIBUTES.split(' ').any(|name| name == &*it.name.local))
-                {
-                    let value = escaped(&attribute.value).replace(['\n', '\r'], " ");
-                    self.html += &format!(" {}=\"{value}\"", &*attribute.name.local);
-                }
-                self.html.push('>');
-                self.open.push(name);
-                if tag.self_closing {
-                    self.close_to(self.open.len() - 1);
-                }
-            }
-            (Some(name), TagKind::EndTag) => {
-                if let Some(depth) = self.open.iter().rposition(|open| *open == name) {
-                    self.close_to(depth);
-                }
-            }
-            (None, TagKind::StartTag) if &*tag.name == "br" => self.html += "<br>",
-            _ => {}
-        }
-    }
+/// Fails once the deadline has passed. The parser works on each block as it reads it, so this stops the parser.
+struct DeadlineReader<'a> {
+    bytes: &'a [u8],
+    deadline: Instant,
+}
 
-    fn close_to(&mut self, depth: usize) {
-        self.html.extend(self.open.drain(depth..).rev().map(|name| format!("</{name}>")));
+impl Read for DeadlineReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if Instant::now() >= self.deadline {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        self.bytes.read(buffer)
     }
 }

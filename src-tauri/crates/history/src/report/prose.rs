@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use pulldown_latex::{RenderConfig, Storage, config::DisplayMode};
 
-use super::markup::{escaped, reduced};
+use super::markup::{escaped, sanitised};
 
 /// A longer formula, or one with more groups, is shown as its source.
 const FORMULA_BYTES: usize = 4000;
@@ -129,7 +129,7 @@ fn formula(tex: &str, display_mode: DisplayMode) -> String {
         let mut mathml = String::new();
         let config = RenderConfig { display_mode, ..RenderConfig::default() };
         pulldown_latex::push_mathml(&mut mathml, events.into_iter().map(Ok::<_, std::fmt::Error>), config).ok()?;
-        Some(reduced(&mathml))
+        sanitised(&mathml)
     };
     std::panic::catch_unwind(render).ok().flatten().unwrap_or_else(source)
 }
