@@ -12,6 +12,7 @@ from harness.client import ROOT
 # A crate may use only those before it.
 CRATES = [
     "protocol",
+    "atomic",
     "http",
     "secrets",
     "store",

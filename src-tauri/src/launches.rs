@@ -6,12 +6,13 @@ use std::{
     env,
     ffi::OsString,
     fs::{self, File, TryLockError},
-    io,
+    io::{self, Write},
     path::{self, Path},
     process, thread,
     time::{Duration, Instant},
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_session::App;
 use parking_lot::Mutex;
 use tauri::{AppHandle, Emitter, Manager, State, Url};
@@ -69,10 +70,9 @@ fn try_lock_or_hand_over(folder: &Path, files: &[String]) -> io::Result<Launch> 
     if !is_taken()? {
         return Ok(Launch::First { lock: Some(lock) });
     }
-    let draft = folder.join(NOTES).join(process::id().to_string());
-    let note = draft.with_extension(NOTE_ENDING);
-    fs::write(&draft, serde_json::to_vec(files)?)?;
-    fs::rename(&draft, &note)?;
+    let note = folder.join(NOTES).join(process::id().to_string()).with_extension(NOTE_ENDING);
+    let json = serde_json::to_vec(files)?;
+    assay_atomic::write(&note, FileKind::Ordinary, Durability::Unsynced, |file| file.write_all(&json))?;
     let deadline = Instant::now() + HAND_OVER_TIMEOUT;
     while note.exists() {
         // A window that is quitting does not take the note, and soon frees the lock.

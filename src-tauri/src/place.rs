@@ -2,11 +2,13 @@
 
 use std::{
     fs,
+    io::Write,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
 };
 
+use assay_atomic::{Durability, FileKind};
 use serde_json::{Value, json};
 use tauri::{AppHandle, Monitor, WebviewWindow, WindowEvent, async_runtime};
 use tokio::{sync::Notify, time::sleep};
@@ -34,8 +36,9 @@ impl Place {
     fn write(self, file: &Path) -> std::io::Result<()> {
         let Self { x, y, width, height, maximized } = self;
         let json = json!({ "x": x, "y": y, "width": width, "height": height, "maximized": maximized });
-        let draft = file.with_extension("new");
-        fs::write(&draft, json.to_string()).and_then(|()| fs::rename(&draft, file))
+        assay_atomic::write(file, FileKind::Ordinary, Durability::Unsynced, |draft| {
+            draft.write_all(json.to_string().as_bytes())
+        })
     }
 
     /// Moved and shrunk to lie wholly on the screen that has the most of it, or else on the first.

@@ -8,15 +8,13 @@ use std::{
     time::Duration,
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_http::Route;
 use assay_protocol::{Error, Result};
 use reqwest::Client;
 use sha2::{Digest, Sha256};
 
-use crate::{
-    pinned::{Build, Release},
-    sys,
-};
+use crate::pinned::{Build, Release};
 
 const MAX_DOWNLOAD_BYTES: usize = 200 << 20;
 const MAX_PROGRAM_BYTES: u64 = 500 << 20;
@@ -128,11 +126,10 @@ fn unpack(file: &str, bytes: &[u8], name: &str, install_path: &Path) -> io::Resu
 fn save(program: impl Read, install_path: &Path) -> io::Result<()> {
     let folder = install_path.parent().unwrap_or(install_path);
     fs::create_dir_all(folder)?;
-    let mut partial = tempfile::NamedTempFile::new_in(folder)?;
-    if io::copy(&mut program.take(MAX_PROGRAM_BYTES), &mut partial)? == MAX_PROGRAM_BYTES {
-        return Err(io::ErrorKind::FileTooLarge.into());
-    }
-    partial.as_file().sync_all()?;
-    sys::make_executable(partial.path())?;
-    Ok(partial.into_temp_path().persist(install_path)?)
+    assay_atomic::write(install_path, FileKind::Program, Durability::Synced, |file| {
+        if io::copy(&mut program.take(MAX_PROGRAM_BYTES), file)? == MAX_PROGRAM_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        Ok(())
+    })
 }

@@ -8,6 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::Language;
 
 use crate::paths::{canonical, fingerprint, name_of};
@@ -45,8 +46,7 @@ pub fn build_in_use(builds_folder: &Path) -> Option<String> {
 }
 
 pub fn set_build_in_use(builds_folder: &Path, build: &Path) -> io::Result<()> {
-    let mut pointer = tempfile::NamedTempFile::new_in(builds_folder)?;
-    pointer.write_all(name_of(build).as_bytes())?;
-    pointer.as_file().sync_all()?;
-    Ok(pointer.into_temp_path().persist(builds_folder.join(POINTER))?)
+    assay_atomic::write(&builds_folder.join(POINTER), FileKind::Private, Durability::Synced, |file| {
+        file.write_all(name_of(build).as_bytes())
+    })
 }

@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use assay_atomic::{Durability, FileKind};
+
 include!(concat!(env!("OUT_DIR"), "/workers.rs"));
 
 pub fn contains(name: &str) -> bool {
@@ -34,13 +36,13 @@ pub fn unpack(runtime_dir: &Path, key: u64) -> io::Result<PathBuf> {
         }
         let parent = path.parent().unwrap_or(&folder);
         fs::create_dir_all(parent)?;
-        let mut file = tempfile::NamedTempFile::new_in(parent)?;
-        file.write_all(contents)?;
+        let written =
+            assay_atomic::write(&path, FileKind::Private, Durability::Unsynced, |file| file.write_all(contents));
         // Windows refuses to replace a file that another process has just put there and opened.
-        if let Err(refused) = file.persist(&path)
+        if let Err(error) = written
             && !is_whole()
         {
-            return Err(refused.error);
+            return Err(error);
         }
     }
     Ok(folder)

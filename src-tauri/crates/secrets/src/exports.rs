@@ -6,8 +6,8 @@ use std::{
     path::Path,
 };
 
+use assay_atomic::{Durability, FileKind};
 use flate2::read::MultiGzDecoder;
-use tempfile::NamedTempFile;
 use zip::ZipArchive;
 
 use crate::{Mask, is_secret_file, matcher::Hit};
@@ -115,7 +115,7 @@ impl Mask {
                     match finding {
                         Finding::Clean => {}
                         Finding::Maskable => {
-                            self.rewrite(&folder, &path)?;
+                            self.rewrite(&path)?;
                             masked.push(relative);
                         }
                         Finding::Unmaskable => {
@@ -134,12 +134,12 @@ impl Mask {
     }
 
     /// Replaces the file, so that another hard link to it keeps its content.
-    fn rewrite(&self, folder: &Path, path: &Path) -> io::Result<()> {
-        let draft = NamedTempFile::new_in(folder)?;
-        let mut writer = BufWriter::new(draft.as_file());
-        self.copy(File::open(path)?, &mut writer)?;
-        writer.into_inner().map_err(io::Error::from)?.set_permissions(fs::metadata(path)?.permissions())?;
-        draft.persist(path)?;
-        Ok(())
+    fn rewrite(&self, path: &Path) -> io::Result<()> {
+        assay_atomic::write(path, FileKind::Private, Durability::Unsynced, |file| {
+            let mut writer = BufWriter::new(file);
+            self.copy(File::open(path)?, &mut writer)?;
+            writer.flush()?;
+            writer.get_ref().set_permissions(fs::metadata(path)?.permissions())
+        })
     }
 }

@@ -1,10 +1,11 @@
 //! Small files that several processes share: read whole, and replaced whole under a lock.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::limits::MIB;
 use assay_protocol::{Error, Result};
 
@@ -40,24 +41,14 @@ fn decode(bytes: &[u8]) -> Option<String> {
     }
 }
 
-/// The new file is for the user alone from its first byte. A link, as from a dotfiles folder, stays a link.
+/// Only the user can read the new file. If `path` is a link, as from a dotfiles folder, it stays one.
 pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
     if text.len() > FILE_BYTES {
         let message = format!("\"{}\" would pass its limit of 1 MiB. Remove something from it.", path.display());
         return Err(Error::limit(message));
     }
-    let write = || -> io::Result<()> {
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        if fs::metadata(&path).is_ok_and(|metadata| metadata.permissions().readonly()) {
-            return Err(io::Error::other("it is read-only"));
-        }
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        Ok(())
-    };
-    write().map_err(|error| unwritable(path, &error))
+    assay_atomic::write(path, FileKind::Settings, Durability::Synced, |file| file.write_all(text.as_bytes()))
+        .map_err(|error| unwritable(path, &error))
 }
 
 /// Locks the settings until the returned file is dropped. The lock has its own file, because the settings files get

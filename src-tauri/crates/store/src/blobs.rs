@@ -7,6 +7,7 @@ use std::{
     path::Path,
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::Result;
 use rusqlite::{Connection, Row};
 use sha2::{Digest, Sha256};
@@ -43,9 +44,9 @@ impl Store {
         if !has_content(&path, value.text.as_bytes()) {
             let folder = path.parent().unwrap_or(&path);
             fs::create_dir_all(folder)?;
-            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-            draft.write_all(value.text.as_bytes())?;
-            draft.persist(&path).map_err(io::Error::from)?;
+            assay_atomic::write(&path, FileKind::Private, Durability::Unsynced, |file| {
+                file.write_all(value.text.as_bytes())
+            })?;
         }
         self.flusher.flush_file_soon(path);
         db.run("INSERT OR IGNORE INTO blobs (sha256, size) VALUES (?1, ?2)", (sha256, value.text.len()))?;

@@ -13,6 +13,7 @@ use std::{
     thread,
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::{Error, Result, SnapshotId};
 use fastcdc::v2020::FastCDC;
 use parking_lot::Mutex;
@@ -180,10 +181,8 @@ fn write_all_chunks(
 /// Writes one chunk. An existing file is compared first, so that a new snapshot does not inherit an old one's damage.
 fn write_chunk(folder: &Path, name: &str, chunk: &[u8]) -> io::Result<File> {
     let path = folder.join(name);
-    if fs::read(&path).is_ok_and(|present| present == chunk) {
-        return File::options().write(true).open(path);
+    if !fs::read(&path).is_ok_and(|present| present == chunk) {
+        assay_atomic::write(&path, FileKind::Private, Durability::Unsynced, |file| file.write_all(chunk))?;
     }
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(chunk)?;
-    Ok(draft.persist(path)?)
+    File::options().write(true).open(path)
 }

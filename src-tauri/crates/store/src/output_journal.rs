@@ -11,6 +11,7 @@ use std::{
     sync::Arc,
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::{CellId, GenerationId, Output, Result, SessionId, Stream, limits::MIB};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -61,11 +62,11 @@ impl OutputJournal {
         let fitting = &text[..text.floor_char_boundary(TEXT_BYTES - state.text_bytes)];
         state.text_bytes += text.len();
         let overflow = (fitting.len() < text.len()).then_some(Record::Overflow);
-        self.append(&mut state, &self.path, [Record::Text(stream, fitting.into())].into_iter().chain(overflow));
+        self.append(&mut state, [Record::Text(stream, fitting.into())].into_iter().chain(overflow));
     }
 
     pub fn display(&self, output: &Output) {
-        self.append(&mut self.state.lock(), &self.path, [Record::Output(Cow::Borrowed(output))]);
+        self.append(&mut self.state.lock(), [Record::Output(Cow::Borrowed(output))]);
     }
 
     /// Replaces the outputs so far.
@@ -74,15 +75,24 @@ impl OutputJournal {
         let records = outputs.iter().map(|output| Record::Output(Cow::Borrowed(output)));
         if state.file_bytes <= LONG_JOURNAL_BYTES {
             *state = State::default();
-            return self.append(&mut state, &self.path, records);
+            return self.append(&mut state, records);
         }
-        let draft = self.path.with_extension("draft");
         *state = State::default();
-        self.append(&mut state, &draft, records);
-        if state.has_failed || fs::rename(&draft, &self.path).is_err() {
+        if let Err(error) = self.replace_file(&mut state, records) {
+            tracing::warn!(%error, "could not rewrite the outputs of a running cell");
             state.has_failed = true;
-            let _ = fs::remove_file(draft);
         }
+    }
+
+    fn replace_file<'r>(&self, state: &mut State, records: impl IntoIterator<Item = Record<'r>>) -> io::Result<()> {
+        let mut lines = Vec::new();
+        push_line(&mut lines, &Record::Cell(self.cell_id.as_str().into()))?;
+        records.into_iter().try_for_each(|record| push_line(&mut lines, &record))?;
+        assay_atomic::write(&self.path, FileKind::Ordinary, Durability::Unsynced, |file| file.write_all(&lines))?;
+        state.file = Some(open_to_append(&self.path)?);
+        state.file_bytes = lines.len() as u64;
+        self.store.flusher.flush_file_soon(self.path.clone());
+        Ok(())
     }
 
     /// Call it once the cell's outcome is stored. It removes the journal if that has grown long.
@@ -98,26 +108,21 @@ impl OutputJournal {
         }
     }
 
-    fn append<'r>(&self, state: &mut State, path: &Path, records: impl IntoIterator<Item = Record<'r>>) {
+    fn append<'r>(&self, state: &mut State, records: impl IntoIterator<Item = Record<'r>>) {
         if !state.has_failed
-            && let Err(error) = self.write(state, path, records)
+            && let Err(error) = self.write(state, records)
         {
             tracing::warn!(%error, "could not keep the outputs of a running cell");
             state.has_failed = true;
         }
     }
 
-    fn write<'r>(
-        &self,
-        state: &mut State,
-        path: &Path,
-        records: impl IntoIterator<Item = Record<'r>>,
-    ) -> io::Result<()> {
+    fn write<'r>(&self, state: &mut State, records: impl IntoIterator<Item = Record<'r>>) -> io::Result<()> {
         let mut lines = Vec::new();
         let file = match &mut state.file {
             Some(file) => file,
             unopened => {
-                let file = open_to_append(path)?;
+                let file = open_to_append(&self.path)?;
                 state.file_bytes = file.metadata()?.len();
                 // The last line may have been cut short by a full disk.
                 lines.push(b'\n');
@@ -148,7 +153,7 @@ impl Store {
     /// call it. A journal that cannot be stored stays for the next time.
     pub(crate) fn recover_outputs(&self, session_id: &SessionId) {
         for path in entries(&self.layout.journals(session_id)) {
-            let is_draft = path.extension().is_some_and(|ending| ending == "draft");
+            let is_draft = path.extension().is_none_or(|ending| ending != "jsonl");
             if is_draft || self.store_journal(session_id, &path).is_ok() {
                 self.flusher.remove_after_flush(path);
             }

@@ -6,12 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::{ArtifactSource, Error, Result, TurnId};
 use assay_store::{Author, new_id};
-use cap_std::{
-    ambient_authority,
-    fs::{Dir, OpenOptions},
-};
+use cap_std::{ambient_authority, fs::Dir};
 
 use crate::{RecordingContext, Tracker, index::Index, paths};
 
@@ -109,12 +107,16 @@ fn move_into_workspace(root: &Dir, from: &Path, relative_path: &str) -> io::Resu
     let folder = paths::parent(relative_path);
     root.create_dir_all(folder)?;
     let draft = paths::join(folder, &format!("{}{}", paths::UNFINISHED, new_id()));
-    let copy = |_| {
-        let mut file = root.open_with(&draft, OpenOptions::new().write(true).create_new(true))?;
-        io::copy(&mut File::open(from)?, &mut file).and_then(|_| file.sync_all())
-    };
-    let linked = Dir::open_ambient_dir(staging, ambient_authority())?.hard_link(name, root, &draft);
-    let moved = linked.or_else(copy).and_then(|()| root.rename(&draft, root, relative_path));
+    if Dir::open_ambient_dir(staging, ambient_authority())?.hard_link(name, root, &draft).is_err() {
+        return assay_atomic::write_inside(
+            root,
+            Path::new(relative_path),
+            FileKind::Ordinary,
+            Durability::Synced,
+            |file| io::copy(&mut File::open(from)?, file).map(drop),
+        );
+    }
+    let moved = root.rename(&draft, root, relative_path);
     // Renaming one link of a file over another leaves both.
     let _ = root.remove_file(&draft);
     moved

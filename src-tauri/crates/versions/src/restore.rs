@@ -2,8 +2,9 @@
 
 use std::{fs::File, io, path::Path};
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::{Artifact, ArtifactSource, Error, Result};
-use assay_store::{copy_and_hash, new_id};
+use assay_store::copy_and_hash;
 use cap_std::fs::{Dir, OpenOptions};
 
 use crate::{CopyCoverage, RecordingContext, Tracker, copy_of, paths};
@@ -57,20 +58,17 @@ pub(crate) fn write_version(
     let path = &artifact.path;
     let folder = paths::parent(&artifact.path);
     root.create_dir_all(folder)?;
-    let draft = paths::join(folder, &format!("{}{}", paths::UNFINISHED, new_id()));
-    let write = || {
-        let mut file = root.open_with(&draft, OpenOptions::new().write(true).create_new(true))?;
+    assay_atomic::write_inside(root, Path::new(path), FileKind::Ordinary, Durability::Synced, |file| {
         if let Some(mode) = mode {
-            crate::sys::set_mode(&file, mode)?;
+            crate::sys::set_mode(file, mode)?;
         } else if let Some(old) = root.symlink_metadata(path).ok().filter(|old| old.is_file()) {
-            file.set_permissions(old.permissions())?;
+            file.set_permissions(old.permissions().into_std(file)?)?;
         } else if let Some(mode) = context.store.version_mode(context.session_id, artifact).map_err(io::Error::other)? {
-            crate::sys::set_mode(&file, mode)?;
+            crate::sys::set_mode(file, mode)?;
         }
-        if Some(copy_and_hash(File::open(copy)?, &mut file)?.0) != artifact.sha256 {
+        if Some(copy_and_hash(File::open(copy)?, file)?.0) != artifact.sha256 {
             return Err(io::Error::other(DAMAGED));
         }
-        file.sync_all()
-    };
-    write().and_then(|()| root.rename(&draft, root, path)).inspect_err(|_| drop(root.remove_file(&draft)))
+        Ok(())
+    })
 }

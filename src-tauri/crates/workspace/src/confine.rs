@@ -8,6 +8,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+pub use assay_atomic::UNFINISHED;
 use assay_protocol::{Error, ErrorKind, Result};
 use cap_std::{ambient_authority, fs::Dir};
 
@@ -16,9 +17,6 @@ use crate::{
     hidden::{self, HiddenPaths},
     links::LinkRegistry,
 };
-
-/// Starts the name of whatever is still being written. Such entries are never listed.
-pub const UNFINISHED: &str = ".assay-unfinished-";
 
 const PATH_BYTES: usize = 4096;
 

@@ -5,10 +5,11 @@ use std::{
     path::Path,
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::Result;
-use cap_std::fs::{Dir, OpenOptions, Permissions};
+use cap_std::fs::Dir;
 
-use crate::{Workspace, confine::unfinished_name, failure};
+use crate::{Workspace, failure};
 
 impl Workspace {
     /// Makes the folders on the way. A file that is replaced keeps its permissions; a read-only one is refused.
@@ -25,31 +26,10 @@ impl Workspace {
 }
 
 pub(crate) fn replace(root: &Dir, target: &Path, content: &[u8]) -> io::Result<()> {
-    let permissions = permissions_to_keep(root, target)?;
-    let (parent, name) = target.parent().zip(target.file_name()).ok_or(io::ErrorKind::IsADirectory)?;
-    root.create_dir_all(parent)?;
-    let folder = root.open_dir(parent)?;
-    let draft = unfinished_name();
-    let write = || {
-        let mut file = folder.open_with(&draft, OpenOptions::new().write(true).create_new(true))?;
-        if let Some(permissions) = permissions {
-            file.set_permissions(permissions)?;
-        }
-        file.write_all(content)?;
-        file.sync_all()
-    };
-    write().and_then(|()| folder.rename(&draft, &folder, name)).inspect_err(|_| drop(folder.remove_file(&draft)))
-}
-
-fn permissions_to_keep(root: &Dir, target: &Path) -> io::Result<Option<Permissions>> {
-    let old = match root.metadata(target) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        other => other?,
-    };
-    failure::require_file(old.is_file(), old.is_dir())?;
-    // Renaming over a file needs no right to write to it, so the user's protection must be honoured here.
-    if old.permissions().readonly() {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-    Ok(Some(old.permissions()))
+    let parent = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    root.create_dir_all(parent).map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => io::ErrorKind::NotADirectory.into(),
+        _ => error,
+    })?;
+    assay_atomic::write_inside(root, target, FileKind::Document, Durability::Synced, |file| file.write_all(content))
 }

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::{Error, Result};
 use jsonc_parser::{
     ParseOptions,
@@ -155,14 +156,6 @@ fn lock(home: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// A temporary file is born private. It goes beside the link's target, if `path` is a link.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    if target.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only"));
-    }
-    let mut draft = tempfile::NamedTempFile::new_in(target.with_file_name(""))?;
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft.persist(target).map(drop).map_err(|failure| failure.error)
+    assay_atomic::write(path, FileKind::Settings, Durability::Synced, |file| file.write_all(text.as_bytes()))
 }

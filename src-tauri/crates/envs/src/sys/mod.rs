@@ -10,4 +10,4 @@ pub use unix::{conda_roots, installations, uv_pythons};
 #[cfg(windows)]
 pub use windows::{conda_roots, installations, uv_pythons};
 
-pub use assay_sandbox::{interpreter_in, is_interpreter, login_folders, make_executable, prefix_of, system_folders};
+pub use assay_sandbox::{interpreter_in, is_interpreter, login_folders, prefix_of, system_folders};

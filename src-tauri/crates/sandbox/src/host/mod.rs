@@ -7,10 +7,7 @@ pub mod variables;
 pub use sys::signal;
 pub use sys::{
     account::{account_home, private_folder},
-    layout::{
-        activation_folders, interpreter_in, is_interpreter, is_path_variable, make_executable, prefix_of,
-        system_folders,
-    },
+    layout::{activation_folders, interpreter_in, is_interpreter, is_path_variable, prefix_of, system_folders},
     login::{last_login_folders, login_folders},
     tether::{Tether, spawn_tethered},
 };

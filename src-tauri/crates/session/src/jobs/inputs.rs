@@ -1,7 +1,13 @@
 //! Checks the paths that a job names, and finds the files that it takes.
 
-use std::{collections::BTreeSet, fs, io, path::Path};
+use std::{
+    collections::BTreeSet,
+    fs,
+    io::{self, Write},
+    path::Path,
+};
 
+use assay_atomic::{Durability, FileKind};
 use assay_compute::base_name;
 use assay_protocol::{Error, Result};
 use assay_workspace::{SearchEnd, Workspace};
@@ -35,8 +41,10 @@ impl Staged {
     }
 
     pub fn write(&self, staging_folder: &Path) -> io::Result<()> {
-        let draft = staging_folder.join(assay_store::new_id());
-        fs::write(&draft, serde_json::to_vec(self)?).and_then(|()| fs::rename(&draft, staging_folder.join(RECORD)))
+        let json = serde_json::to_vec(self)?;
+        assay_atomic::write(&staging_folder.join(RECORD), FileKind::Ordinary, Durability::Unsynced, |file| {
+            file.write_all(&json)
+        })
     }
 }
 

@@ -12,6 +12,7 @@ use std::{
     time::Instant,
 };
 
+use assay_atomic::{Draft, Durability, FileKind};
 use assay_protocol::{Error, Result};
 use assay_secrets::{Fingerprint, Marks, Mask, Secret};
 
@@ -118,11 +119,10 @@ fn marks(live: &LiveSession) -> &Arc<Marks> {
 fn stored_salt(data_folder: &Path) -> io::Result<String> {
     let path = data_folder.join(SALT_FILE);
     if !path.exists() {
-        let mut draft = tempfile::NamedTempFile::new_in(data_folder)?;
-        draft.write_all(assay_store::new_id().as_bytes())?;
-        draft.as_file().sync_all()?;
+        let draft = Draft::new(&path, FileKind::Private, Durability::Synced)?;
+        draft.file().write_all(assay_store::new_id().as_bytes())?;
         // If another process was first, its salt stands.
-        drop(draft.persist_noclobber(&path));
+        let _ = draft.create_new([path.clone()]);
     }
     fs::read_to_string(path)
 }

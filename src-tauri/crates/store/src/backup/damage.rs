@@ -9,6 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use assay_atomic::{Durability, FileKind};
 use rusqlite::{Connection, OpenFlags, ffi, types::ValueRef};
 
 use super::{
@@ -277,8 +278,9 @@ pub(super) fn link(file: &Path, target: &Path) -> io::Result<()> {
     let Some(folder) = target.parent() else { return Ok(()) };
     fs::create_dir_all(folder)?;
     fs::hard_link(file, target).or_else(|_| {
-        let draft = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
-        fs::copy(file, &draft)?;
-        Ok(draft.persist(target)?)
+        assay_atomic::write(target, FileKind::Private, Durability::Unsynced, |copy| {
+            io::copy(&mut File::open(file)?, copy)?;
+            copy.set_permissions(file.metadata()?.permissions())
+        })
     })
 }

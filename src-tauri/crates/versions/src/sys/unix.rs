@@ -24,8 +24,8 @@ pub fn mode(file: &Metadata) -> Option<u32> {
     Some(file.mode() & 0o777)
 }
 
-pub fn set_mode(file: &cap_std::fs::File, mode: u32) -> io::Result<()> {
-    file.set_permissions(cap_std::fs::PermissionsExt::from_mode(mode & 0o777 | 0o400))
+pub fn set_mode(file: &std::fs::File, mode: u32) -> io::Result<()> {
+    file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode & 0o777 | 0o400))
 }
 
 pub fn set_mode_at(root: &Dir, path: &str, mode: u32) -> io::Result<()> {

@@ -22,7 +22,7 @@ pub fn mode(_: &Metadata) -> Option<u32> {
     None
 }
 
-pub fn set_mode(_: &cap_std::fs::File, _: u32) -> io::Result<()> {
+pub fn set_mode(_: &File, _: u32) -> io::Result<()> {
     Ok(())
 }
 

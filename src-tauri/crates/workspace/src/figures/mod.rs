@@ -12,6 +12,7 @@ use std::{
     path::Path,
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::{DrawnTiff, Error, FigureFormat, Result};
 
 pub use marking::{Marked, check_region, describe_region, mark};
@@ -65,11 +66,9 @@ pub fn is_raster(format: FigureFormat) -> bool {
 
 /// The target keeps its old content until the new one is whole.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    let failed = failure::for_io("save the figure as", path.display());
-    let folder = path.parent().ok_or_else(|| Error::invalid("The figure's `path` must name a file."))?;
-    // Unlike the library's own files, which are private, this one gets the user's usual permissions.
-    let create = |draft: &Path| std::fs::File::create_new(draft);
-    let mut draft = tempfile::Builder::new().prefix(".figure").make_in(folder, create).map_err(&failed)?;
-    draft.write_all(bytes).and_then(|()| draft.as_file().sync_all()).map_err(&failed)?;
-    draft.persist(path).map(drop).map_err(|refusal| failed(refusal.error))
+    if path.parent().is_none() {
+        return Err(Error::invalid("The figure's `path` must name a file."));
+    }
+    assay_atomic::write(path, FileKind::Document, Durability::Synced, |file| file.write_all(bytes))
+        .map_err(failure::for_io("save the figure as", path.display()))
 }

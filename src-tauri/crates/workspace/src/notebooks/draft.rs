@@ -1,25 +1,26 @@
-//! An export under way. It takes its place in one step, so a crash or a full disk leaves the old file whole.
+//! Names and writes an exported file. It appears in one step, so a crash or a full disk leaves the old file whole.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
+use assay_atomic::{Durability, FileKind};
 use assay_protocol::{Error, Result};
-use tempfile::NamedTempFile;
 
-use crate::{Workspace, confine::UNFINISHED, failure, sys};
+use crate::{Workspace, failure, sys};
 
+/// An export that is being written. Dropping it deletes it.
 pub struct Draft {
-    file: NamedTempFile,
+    file: assay_atomic::Draft,
     target: PathBuf,
     /// Only a file that the user named may be replaced.
     is_named: bool,
 }
 
 impl Draft {
-    /// For `path` if it ends in `.ending`, and otherwise for a free name beside it that does.
+    /// Starts an export to `path` if that ends in `.ending`, and otherwise to an unused name beside it that does.
     pub fn new(path: &Path, ending: &str) -> Result<Self> {
         if path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator) {
             return Err(Error::invalid(format!("Could not write \"{}\": name a file to export to.", path.display())));
@@ -33,23 +34,13 @@ impl Draft {
         } else if !is_named {
             target.add_extension(ending);
         }
-        let folder = target.parent().unwrap_or(&target);
-        // Not `tempfile_in`, whose files only their owner can read.
-        let made = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path));
-        let file = made.map_err(&failed)?;
-        if let Some(old) = fs::metadata(&target).ok().filter(|_| is_named) {
-            failure::require_file(old.is_file(), old.is_dir()).map_err(&failed)?;
-            if old.permissions().readonly() {
-                return Err(failed(io::ErrorKind::PermissionDenied.into()));
-            }
-            // Not every file system has permissions.
-            let _ = file.as_file().set_permissions(old.permissions());
-        }
+        let kind = if is_named { FileKind::Document } else { FileKind::Ordinary };
+        let file = assay_atomic::Draft::new(&target, kind, Durability::Synced).map_err(&failed)?;
         Ok(Self { file, target, is_named })
     }
 
     pub fn file(&self) -> &File {
-        self.file.as_file()
+        self.file.file()
     }
 
     pub fn failed(&self, error: io::Error) -> Error {
@@ -61,24 +52,18 @@ impl Draft {
         self.finish()
     }
 
-    /// Returns where it is.
+    /// Moves the file into place, and returns its path.
     pub fn finish(self) -> Result<PathBuf> {
-        let Self { mut file, target, is_named } = self;
+        let Self { file, target, is_named } = self;
         let failed = failure::for_io("write", target.display());
-        file.as_file().sync_all().map_err(&failed)?;
-        let stem = target.file_stem().unwrap_or_default();
-        let ending = target.extension().unwrap_or_default();
-        let mut place = target.clone();
-        let mut number = 1;
-        loop {
-            match if is_named { file.persist(&place) } else { file.persist_noclobber(&place) } {
-                Ok(_) => return Ok(place),
-                Err(taken) if !is_named && taken.error.kind() == io::ErrorKind::AlreadyExists => file = taken.file,
-                Err(other) => return Err(failed(other.error)),
-            }
-            number += 1;
-            place.set_file_name(format!("{} {number}.{}", stem.display(), ending.display()));
+        if is_named {
+            file.replace().map_err(failed)?;
+            return Ok(target.clone());
         }
+        let stem = target.file_stem().unwrap_or_default().display();
+        let ending = target.extension().unwrap_or_default().display();
+        let numbered = (2..).map(|number| target.with_file_name(format!("{stem} {number}.{ending}")));
+        file.create_new(std::iter::once(target.clone()).chain(numbered)).map_err(failed)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::{
     ffi::OsStr,
-    fs, io,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
@@ -49,8 +48,4 @@ pub fn is_interpreter(path: &Path) -> bool {
             .iter()
             .any(|tools| Path::new(tools).exists());
     !is_stub && path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
-pub fn make_executable(path: &Path) -> io::Result<()> {
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755))
 }

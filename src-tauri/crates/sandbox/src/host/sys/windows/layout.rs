@@ -3,7 +3,6 @@
 use std::{
     env,
     ffi::OsStr,
-    io,
     path::{Path, PathBuf},
 };
 
@@ -50,9 +49,4 @@ pub fn is_interpreter(path: &Path) -> bool {
     // These only open the Store. An installed Python has its own folder below this one.
     let is_stub = path.parent().is_some_and(|folder| folder.ends_with("WindowsApps"));
     !is_stub && path.symlink_metadata().is_ok_and(|file| !file.is_dir())
-}
-
-/// A file's name alone makes it a program.
-pub fn make_executable(_: &Path) -> io::Result<()> {
-    Ok(())
 }
