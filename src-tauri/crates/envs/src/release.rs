@@ -69,7 +69,7 @@ impl Release {
 
 /// Even a mirror on this machine may send the download elsewhere.
 fn client(address: &str) -> reqwest::Result<Client> {
-    Route::Outside.client().https_only(address.starts_with("https:")).read_timeout(Duration::from_secs(60)).build()
+    Route::Remote.client().https_only(address.starts_with("https:")).read_timeout(Duration::from_secs(60)).build()
 }
 
 async fn get(

@@ -14,7 +14,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Route {
     /// Through the system's proxy, if it has one.
-    Outside,
+    Remote,
     /// HTTPS on this machine, with no proxy.
     Loopback,
     /// HTTP on this machine. It needs no certificates, which are slow to load and missing from some containers.
@@ -24,7 +24,7 @@ pub enum Route {
 impl Route {
     pub fn to(url: &Url) -> Self {
         match (is_loopback(url), url.scheme()) {
-            (false, _) => Self::Outside,
+            (false, _) => Self::Remote,
             (true, "http") => Self::PlainLoopback,
             (true, _) => Self::Loopback,
         }
@@ -37,7 +37,7 @@ impl Route {
         let builder =
             Client::builder().user_agent(concat!("Assay/", env!("CARGO_PKG_VERSION"))).connect_timeout(CONNECT_TIMEOUT);
         match self {
-            Self::Outside => builder,
+            Self::Remote => builder,
             Self::Loopback => builder.no_proxy(),
             Self::PlainLoopback => builder.no_proxy().tls_certs_only([]),
         }
@@ -62,18 +62,18 @@ pub fn host(url: &Url) -> &str {
 }
 
 /// How long a response's headers ask the client to wait before it tries again.
-pub fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name| headers.get(name)?.to_str().ok().map(str::trim);
-    header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000).or_else(|| {
+    header("retry-after-ms").and_then(parse_seconds).map(|wait| wait / 1000).or_else(|| {
         let text = header("retry-after")?;
         // Measured on the server's own clock, since ours may be wrong.
         let now = header("date").and_then(|date| httpdate::parse_http_date(date).ok()).unwrap_or_else(SystemTime::now);
-        seconds(text).or_else(|| httpdate::parse_http_date(text).ok()?.duration_since(now).ok())
+        parse_seconds(text).or_else(|| httpdate::parse_http_date(text).ok()?.duration_since(now).ok())
     })
 }
 
 /// Parses a number of seconds, which may have a fraction.
-pub fn seconds(text: &str) -> Option<Duration> {
+pub fn parse_seconds(text: &str) -> Option<Duration> {
     Duration::try_from_secs_f64(text.parse().ok()?).ok()
 }
 
@@ -99,7 +99,7 @@ mod tests {
     #[test]
     fn every_form_of_retry_after_is_read() {
         let wait = |headers: &[(&str, &str)]| {
-            asked_wait(&headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect())
+            retry_after(&headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect())
         };
         let check = |headers: &[(&str, &str)], millis: Option<u64>| {
             assert_eq!(wait(headers), millis.map(Duration::from_millis), "{headers:?}");

@@ -130,7 +130,7 @@ impl Exchange<'_> {
         }
         let mut failure =
             server_error::explain(self.target, Some(response.status().as_u16()), &String::from_utf8_lossy(&body));
-        failure.wait = assay_http::asked_wait(response.headers()).or(failure.wait);
+        failure.wait = assay_http::retry_after(response.headers()).or(failure.wait);
         if matches!(failure.kind, ErrorKind::Transient | ErrorKind::Rejected) {
             failure.retry = should_retry.unwrap_or(failure.retry);
         }

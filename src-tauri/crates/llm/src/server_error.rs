@@ -68,7 +68,8 @@ pub(crate) fn explain(target: &Target, status: Option<u16>, body: &str) -> Failu
     let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
     let status = status.or_else(|| code.and_then(|code| code.try_into().ok()).filter(|code| (400..600).contains(code)));
 
-    let wait = details().find_map(|detail| assay_http::seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?));
+    let wait =
+        details().find_map(|detail| assay_http::parse_seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?));
     let mut failure = describe(target, classify(status, &searchable_text), status).with_quote(quote);
     failure.wait = wait;
     failure

@@ -56,7 +56,9 @@ pub fn secrets_in(file_name: &str, content: &[u8]) -> Vec<Secret> {
 fn settings(text: &str, is_code: bool) -> Vec<Secret> {
     let mut secrets = Vec::new();
     for found in LINE.captures_iter(text) {
-        secrets.extend(values(&found, is_code).iter().flat_map(|value| Secret::if_likely(&found["name"], value)));
+        secrets.extend(
+            values(&found, is_code).iter().flat_map(|value| Secret::from_sensitive_setting(&found["name"], value)),
+        );
     }
     let mut position = 0;
     while let Some(found) = INLINE.captures_at(text, position) {
@@ -65,7 +67,7 @@ fn settings(text: &str, is_code: bool) -> Vec<Secret> {
         if !(found.name("bare").is_some()
             && secrets.iter().any(|it| it.name == name && it.value.starts_with(&found["bare"])))
         {
-            secrets.extend(values(&found, is_code).iter().flat_map(|value| Secret::if_named_so(name, value)));
+            secrets.extend(values(&found, is_code).iter().flat_map(|value| Secret::from_setting(name, value)));
         }
         // A value can hold further settings, so the search goes on after the name.
         position = found.get_match().start() + name.len();

@@ -25,7 +25,7 @@ const UNPACKED_BYTES: u64 = 64 << 20;
 
 /// What a search of a file for secrets found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Finding {
+pub enum Inspection {
     Clean,
     /// It is text with secrets, which [`Mask::copy`] masks.
     Maskable,
@@ -44,7 +44,7 @@ impl<R: Read> Read for IgnoreErrors<R> {
 
 impl Mask {
     /// Searches a file for secrets, also inside gzip and zip, and then rewinds it.
-    pub fn inspect(&self, mut file: impl Read + Seek) -> io::Result<Finding> {
+    pub fn inspect(&self, mut file: impl Read + Seek) -> io::Result<Inspection> {
         let mut head = Vec::new();
         file.by_ref().take(8 << 10).read_to_end(&mut head)?;
         file.rewind()?;
@@ -63,10 +63,10 @@ impl Mask {
             }),
             _ if self.copy(&mut file, io::sink())? == 0 => false,
             _ if head.contains(&0) || head.starts_with(b"%PDF") => true,
-            _ => return file.rewind().map(|()| Finding::Maskable),
+            _ => return file.rewind().map(|()| Inspection::Maskable),
         };
         file.rewind()?;
-        Ok(if is_unmaskable { Finding::Unmaskable } else { Finding::Clean })
+        Ok(if is_unmaskable { Inspection::Unmaskable } else { Inspection::Clean })
     }
 
     /// Copies with every secret masked, and returns how many there were.
@@ -111,14 +111,15 @@ impl Mask {
                     folders.push(path);
                 } else if kind.is_file() {
                     let is_for_keys = is_secret_file(&entry.file_name().to_string_lossy());
-                    let finding = if is_for_keys { Finding::Unmaskable } else { self.inspect(File::open(&path)?)? };
-                    match finding {
-                        Finding::Clean => {}
-                        Finding::Maskable => {
+                    let inspection =
+                        if is_for_keys { Inspection::Unmaskable } else { self.inspect(File::open(&path)?)? };
+                    match inspection {
+                        Inspection::Clean => {}
+                        Inspection::Maskable => {
                             self.rewrite(&path)?;
                             masked.push(relative);
                         }
-                        Finding::Unmaskable => {
+                        Inspection::Unmaskable => {
                             fs::remove_file(&path)?;
                             left_out.push(relative);
                         }

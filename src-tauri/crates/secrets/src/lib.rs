@@ -12,7 +12,7 @@ mod secret;
 
 pub use discovery::{FileFinder, secrets_in_file};
 pub use entries::{LARGEST_FILE, secrets_in};
-pub use exports::{Finding, LEFT_OUT_NOTE, MASKED_NOTE};
+pub use exports::{Inspection, LEFT_OUT_NOTE, MASKED_NOTE};
 pub use marks::{Marks, first_mark};
 pub use mask::Mask;
 pub use names::{is_secret, is_secret_file, may_hold_secrets};

@@ -64,7 +64,7 @@ impl Secret {
     }
 
     /// The secrets in a setting: its value if its name suggests a secret, and otherwise the password of a URL in it.
-    pub fn if_named_so(name: &str, value: &str) -> Vec<Self> {
+    pub fn from_setting(name: &str, value: &str) -> Vec<Self> {
         if is_named_secret(&normalised_name(name), value) {
             Self::declared(name, value)
         } else {
@@ -72,13 +72,13 @@ impl Secret {
         }
     }
 
-    /// As [`Self::if_named_so`], for a setting in a file that is meant for secrets. There, a value that looks generated
+    /// As [`Self::from_setting`], for a setting in a file that is meant for secrets. There, a value that looks generated
     /// counts under any name.
-    pub fn if_likely(name: &str, value: &str) -> Vec<Self> {
+    pub fn from_sensitive_setting(name: &str, value: &str) -> Vec<Self> {
         if looks_generated(value) && !looks_like_label(value) && !is_ordinary_name(&normalised_name(name)) {
             Self::declared(name, value)
         } else {
-            Self::if_named_so(name, value)
+            Self::from_setting(name, value)
         }
     }
 

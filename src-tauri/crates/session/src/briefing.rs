@@ -77,7 +77,7 @@ fn describe_tables(shared: &Shared, workspace: &Workspace, known: &Briefed, now:
     let new = new.filter_map(|(path, note)| Some((path, is_surely_table(path, note.size)?)));
     let previews = corrected.chain(new).take(PREVIEWED_FILES).filter_map(|(path, is_sure)| {
         let correction = now.readings.get(path).cloned().unwrap_or_default();
-        let preview = shared.tables.glance(&TableFile { workspace, path, correction });
+        let preview = shared.tables.preview_columns(&TableFile { workspace, path, correction });
         (is_sure || preview.as_ref().is_ok_and(|preview| preview.table.columns.len() > 1)).then_some((path, preview))
     });
     let previews: Vec<_> = previews.take(DESCRIBED_TABLES).collect();

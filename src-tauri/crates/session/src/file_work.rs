@@ -40,7 +40,7 @@ pub async fn add(guard: &SessionGuard, paths: Vec<PathBuf>, always_copy: bool) -
             report(progress);
             !stop.is_cancelled()
         };
-        let added = workspace.add_watched(&paths, link_above, should_continue)?.unwrap_or_default();
+        let added = workspace.add_with_progress(&paths, link_above, should_continue)?.unwrap_or_default();
         if added.links.is_empty() {
             return Ok(AddedFiles { files: added.files, notes: (!added.notes.is_empty()).then_some(added.notes) });
         }

@@ -17,7 +17,7 @@ const ID_PREFIX: &str = " id:";
 impl Config {
     /// The value that a session stores when it picks `name`. A model id gets a prefix, so that it cannot be confused
     /// with the name of a saved model that was later deleted.
-    pub fn choice(&self, name: &str) -> String {
+    pub fn model_choice(&self, name: &str) -> String {
         let (saved, problem) = self.saved_or_default();
         let name = name.trim();
         let is_listed = saved.models.contains_key(name) || self.environment_name(&saved).as_deref() == Some(name);

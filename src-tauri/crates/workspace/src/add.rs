@@ -37,13 +37,13 @@ pub struct Added {
 impl Workspace {
     /// Copies everything, whatever its size, and returns every file.
     pub fn add(&self, sources: &[PathBuf]) -> Result<Vec<String>> {
-        Ok(self.add_watched(sources, u64::MAX, |_| true)?.unwrap_or_default().files)
+        Ok(self.add_with_progress(sources, u64::MAX, |_| true)?.unwrap_or_default().files)
     }
 
     /// Adds `sources`, reporting progress to `on_progress`. A file of over `link_above` bytes is linked, where the disk
     /// allows. A file that is already in the workspace is only listed. If `on_progress` returns false, nothing is added and
     /// the result is `None`.
-    pub fn add_watched(
+    pub fn add_with_progress(
         &self,
         sources: &[PathBuf],
         link_above: u64,

@@ -20,15 +20,15 @@ use crate::{
 const DRAFT: &str = "draft";
 
 /// A file that is still being written. Dropping it deletes what was written.
-pub struct Incoming {
+pub struct IncomingFile {
     opened: OpenWorkspace,
     folder: String,
 }
 
 impl Workspace {
     /// Starts a new file, and also returns the handle to write it through.
-    pub fn incoming(&self) -> Result<(Incoming, File)> {
-        let incoming = Incoming { opened: self.open()?, folder: unfinished_name() };
+    pub fn incoming(&self) -> Result<(IncomingFile, File)> {
+        let incoming = IncomingFile { opened: self.open()?, folder: unfinished_name() };
         let root = &incoming.opened.dir;
         let folder = Path::new(&incoming.folder);
         clear_abandoned(root);
@@ -37,10 +37,10 @@ impl Workspace {
     }
 }
 
-impl Incoming {
+impl IncomingFile {
     /// Moves the file to `path`, and returns the path that it got. An identical file there is left as it is. If a
     /// different file is there, the new one gets a numbered name such as "a (2).cif", or with `is_exact` is refused.
-    pub fn land(self, path: &str, is_exact: bool) -> Result<String> {
+    pub fn finish(self, path: &str, is_exact: bool) -> Result<String> {
         let root = &self.opened.dir;
         let target = self.opened.locate("write", path)?;
         let wanted = target.file_name().and_then(|name| name.to_str()).unwrap_or_default();
@@ -70,7 +70,7 @@ impl Incoming {
     }
 }
 
-impl Drop for Incoming {
+impl Drop for IncomingFile {
     fn drop(&mut self) {
         let _ = self.opened.dir.remove_dir_all(&self.folder);
     }

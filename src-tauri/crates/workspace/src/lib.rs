@@ -42,7 +42,7 @@ pub use contents::{read_part, read_whole_text};
 pub use copy::Progress;
 pub use example::{Example, example};
 pub use grep::MatchedLine;
-pub use incoming::Incoming;
+pub use incoming::IncomingFile;
 pub use links::Link;
 pub use list::{ENVIRONMENT_MARKS, Survey, SurveyedFile};
 pub use notebooks::{SourceCell, read_cells};

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use assay_http::asked_wait;
+use assay_http::retry_after;
 use assay_protocol::{Error, Result};
 use reqwest::header::HeaderMap;
 use tokio::{
@@ -61,7 +61,7 @@ impl RateLimiter {
 impl Permit<'_> {
     /// Sets when the next request may go. `busy_count` is how many times in a row the service has said that it is busy.
     pub fn record_response(&mut self, headers: &HeaderMap, busy_count: Option<u32>) {
-        let back_off = busy_count.map(|count| asked_wait(headers).unwrap_or(Duration::from_millis(250 << count)));
+        let back_off = busy_count.map(|count| retry_after(headers).unwrap_or(Duration::from_millis(250 << count)));
         let pause = self.gap.max(stated_gap(headers).unwrap_or_default()).max(back_off.unwrap_or_default());
         *self.next = Instant::now() + pause.min(MAX_PAUSE);
     }

@@ -74,7 +74,7 @@ async fn get(url: &Url, gate: &dyn HostGate) -> Outcome<Reply> {
         if !is_busy {
             break;
         }
-        let Some(wait) = assay_http::asked_wait(response.headers()) else { break };
+        let Some(wait) = assay_http::retry_after(response.headers()) else { break };
         if wait > MAX_WAIT {
             let cause = format!("the server answered {}, and asks to wait {} s", response.status(), wait.as_secs());
             return Err(Error::limit(failure(url, &cause).message).into());

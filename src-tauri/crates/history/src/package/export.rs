@@ -8,7 +8,7 @@ use std::{
 };
 
 use assay_protocol::{Error, Exported, Result, SessionId};
-use assay_secrets::{Finding, LEFT_OUT_NOTE, MASKED_NOTE, Mask};
+use assay_secrets::{Inspection, LEFT_OUT_NOTE, MASKED_NOTE, Mask};
 use assay_store::{
     Store,
     transfer::{Field, Rows},
@@ -94,9 +94,9 @@ enum Prepared {
 impl Archive<'_> {
     fn prepare(&self, file: File) -> Result<Prepared> {
         let prepare = || match self.mask.inspect(&file)? {
-            Finding::Clean => Ok(Prepared::Clean(file)),
-            Finding::Unmaskable => Ok(Prepared::LeftOut),
-            Finding::Maskable => {
+            Inspection::Clean => Ok(Prepared::Clean(file)),
+            Inspection::Unmaskable => Ok(Prepared::LeftOut),
+            Inspection::Maskable => {
                 let mut writer = BufWriter::new(tempfile::tempfile()?);
                 self.mask.copy(&file, &mut writer)?;
                 let mut masked = writer.into_inner()?;

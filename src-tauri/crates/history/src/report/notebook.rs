@@ -2,7 +2,7 @@
 
 use assay_protocol::{CellKind, CellStatus, Exported, Language, Output, Result, Stream};
 use assay_secrets::Mask;
-use assay_workspace::notebooks::{self, HostCall, Replay, SourceCell, WrittenCell};
+use assay_workspace::notebooks::{self, HostCall, RunBehaviour, SourceCell, WrittenCell};
 
 use super::{
     Destination,
@@ -67,14 +67,14 @@ fn written(part: &Part) -> WrittenCell {
                 outputs: earlier.map(as_output).into_iter().chain(cell.outputs.iter().cloned()).collect(),
                 ..SourceCell::new(cell.kind, cell.language, cell.code.clone())
             },
-            replay: match cell.status {
-                _ if label.is_none() => Replay::Skipped,
-                Some(CellStatus::Interrupted) => Replay::Skipped,
-                Some(CellStatus::Error) => Replay::Fails,
+            behaviour: match cell.status {
+                _ if label.is_none() => RunBehaviour::Skipped,
+                Some(CellStatus::Interrupted) => RunBehaviour::Skipped,
+                Some(CellStatus::Error) => RunBehaviour::Fails,
                 None if earlier.is_none() && cell.outputs.iter().any(|it| matches!(it, Output::Error { .. })) => {
-                    Replay::Fails
+                    RunBehaviour::Fails
                 }
-                _ => Replay::Runs,
+                _ => RunBehaviour::Runs,
             },
             execution_count: cell.state_revision,
         },

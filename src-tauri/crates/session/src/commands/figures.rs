@@ -7,7 +7,7 @@ use assay_protocol::{
     params::*,
 };
 use assay_store::Image;
-use assay_workspace::figures::{self, Made, Picture, Sheet, Wish};
+use assay_workspace::figures::{self, FigureFile, FigureSize, Picture, SizeRequest};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::json;
@@ -43,15 +43,17 @@ pub async fn export_figure(app: &App, params: ExportFigure) -> Result<Exported> 
     if !Path::new(&path).is_absolute() {
         return Err(Error::invalid(format!("The figure's `path` must be absolute, and {path:?} is not.")));
     }
-    let wish = Wish::new(width_mm, height_mm, dpi)?;
+    let requested = SizeRequest::new(width_mm, height_mm, dpi)?;
     let figure = find(app, &session_id, figure).await?;
-    let sheet = wish.sheet(figure.shown_size.unwrap_or_else(|| figure.picture.size(wish.dpi)), format)?;
-    let drawing = redraw(app, &session_id, &figure, sheet, format).await;
+    let size = requested.resolve(figure.shown_size.unwrap_or_else(|| figure.picture.size(requested.dpi)), format)?;
+    let drawing = redraw(app, &session_id, &figure, size, format).await;
     let write = move |_: &_| {
-        let Made { bytes, notes } = match drawing {
-            Ok(Made { bytes, notes }) => Made { bytes: figures::finish_drawing(bytes, sheet, format)?, notes },
+        let FigureFile { bytes, notes } = match drawing {
+            Ok(FigureFile { bytes, notes }) => {
+                FigureFile { bytes: figures::finish_drawing(bytes, size, format)?, notes }
+            }
             Err(reason) => {
-                let mut made = figures::convert(&figure.picture, sheet, format)?;
+                let mut made = figures::convert(&figure.picture, size, format)?;
                 if matches!(figure.picture, Picture::Pixels { .. }) {
                     made.notes.insert(0, format!("The figure was converted from its pixels. {reason}"));
                 }
@@ -69,9 +71,9 @@ async fn redraw(
     app: &App,
     session_id: &SessionId,
     figure: &Figure,
-    sheet: Sheet,
+    size: FigureSize,
     format: FigureFormat,
-) -> Result<Made, String> {
+) -> Result<FigureFile, String> {
     const GONE: &str = "Its kernel no longer has it. Run its cell again, and save the new figure.";
     let (cell, number) = figure.cell.as_ref().zip(figure.number).ok_or("No kernel can draw it again.")?;
     let generation =
@@ -80,12 +82,12 @@ async fn redraw(
     let kernel = generation.and_then(|generation| generation.kernel.clone()).ok_or(GONE)?;
     let (format, [width, height]) = if figures::is_raster(format) {
         // Libraries round down to whole pixels.
-        let inches = |pixels: u32| (f64::from(pixels) + 0.01) / f64::from(sheet.dpi);
-        (FigureFormat::Png, <[u32; 2]>::from(sheet.pixels()).map(inches))
+        let inches = |pixels: u32| (f64::from(pixels) + 0.01) / f64::from(size.dpi);
+        (FigureFormat::Png, <[u32; 2]>::from(size.pixels()).map(inches))
     } else {
-        (format, [sheet.width, sheet.height])
+        (format, [size.width, size.height])
     };
-    let query = json!({"what": "figure", "number": number, "format": format, "width": width, "height": height, "dpi": sheet.dpi});
+    let query = json!({"what": "figure", "number": number, "format": format, "width": width, "height": height, "dpi": size.dpi});
     let failed =
         |cause: &dyn std::fmt::Display| format!("Its kernel could not draw it again: {:.500}", cause.to_string());
     let answer = kernel.query(query).await.map_err(|error| match error.kind {
@@ -94,7 +96,7 @@ async fn redraw(
     })?;
     let drawing: Option<Drawing> = serde_json::from_value(answer).map_err(|error| failed(&error))?;
     let Drawing { base64, notes } = drawing.ok_or(GONE)?;
-    Ok(Made { bytes: BASE64_STANDARD.decode(base64).map_err(|error| failed(&error))?, notes })
+    Ok(FigureFile { bytes: BASE64_STANDARD.decode(base64).map_err(|error| failed(&error))?, notes })
 }
 
 pub async fn comment_on_figure(app: &App, params: CommentOnFigure) -> Result<Turn> {

@@ -27,7 +27,7 @@ pub async fn save_project(app: &App, params: SaveProject) -> Result<Project> {
         )));
     }
     let locate = |names: Vec<String>| {
-        let choices = names.iter().map(|name| app.shared.config.choice(name));
+        let choices = names.iter().map(|name| app.shared.config.model_choice(name));
         choices.map(|choice| models::destination(&app.shared, Some(choice.as_str()))).collect::<Result<Vec<_>>>()
     };
     let approved = approved_models.map(locate).transpose()?;

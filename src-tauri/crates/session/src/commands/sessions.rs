@@ -41,7 +41,7 @@ pub async fn rename_session(app: &App, params: RenameSession) -> Result<Session>
 
 pub async fn set_model(app: &App, params: SetModel) -> Result<Session> {
     limits::check_name("model name", &params.model)?;
-    let choice = app.shared.config.choice(&params.model);
+    let choice = app.shared.config.model_choice(&params.model);
     app.acquire(&params.session_id)?.change(SessionChange::Model(&choice))
 }
 

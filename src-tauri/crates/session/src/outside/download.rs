@@ -72,7 +72,7 @@ pub(super) async fn into_workspace(
     if !guard.row()?.workspace.join(&path).exists() {
         file_consent::permit_write(guard, &caller.scope, &path).await?;
     }
-    let path = guard.shared.blocking(move |_| incoming.land(&path, is_exact)).await?;
+    let path = guard.shared.blocking(move |_| incoming.finish(&path, is_exact)).await?;
     let retrieved_at = found.retrieved_at;
     arrivals::downloaded(guard, &caller.scope, &path, url.clone(), found.value.source(database.name, retrieved_at))
         .await?;

@@ -55,10 +55,10 @@ pub fn of_app(shared: &Shared) -> Vec<Secret> {
     let mut secrets = Vec::new();
     // In a file, `PWD` is a password. Here it is the working folder.
     for (name, value) in env::vars_os().filter(|(name, _)| name != "PWD") {
-        secrets.extend(Secret::if_named_so(&name.to_string_lossy(), &value.to_string_lossy()));
+        secrets.extend(Secret::from_setting(&name.to_string_lossy(), &value.to_string_lossy()));
     }
     for (name, value) in shared.config.loaded_secrets() {
-        secrets.extend(Secret::if_likely(&name, value.expose()));
+        secrets.extend(Secret::from_sensitive_setting(&name, value.expose()));
     }
     for place in shared.config.computes().unwrap_or_default() {
         secrets.extend(place.setup.iter().chain(&place.notes).flat_map(|text| secrets_in(".env", text.as_bytes())));

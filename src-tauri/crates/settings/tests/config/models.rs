@@ -32,7 +32,7 @@ fn secrets_are_kept_apart_and_go_with_their_model() {
     assert_eq!(settings.key_storage, KeyStorage::File { path: home.path("keys.json").display().to_string() });
 
     config.save_model(ModelDraft { headers: Some(vec![header("x-campus", None)]), ..edit("m") }).unwrap();
-    let access = config.model(Some(config.choice("other-id").as_str())).unwrap();
+    let access = config.model(Some(config.model_choice("other-id").as_str())).unwrap();
     assert_eq!((&*access.model, access.api_key), ("other-id", key("secret-key")));
     assert_eq!(access.headers, [("x-campus".to_owned(), Secret::new("secret-pass"))]);
 

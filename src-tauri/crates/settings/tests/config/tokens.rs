@@ -8,7 +8,7 @@ use crate::{Home, draft, edit};
 fn a_context_length_belongs_to_one_model_and_the_environment_wins() {
     let home = Home::new();
     let config = home.open(&[]);
-    let other = config.choice("other");
+    let other = config.model_choice("other");
     let length =
         |variables: &[(&str, &str)], chosen| home.open(variables).model(chosen).map(|model| model.context_length);
     config.save_model(ModelDraft { context_length: Some(32_768), ..draft("m", None) }).unwrap();

@@ -13,18 +13,18 @@ use tiff::{
 };
 
 use super::{
-    sheet::{MM_PER_INCH, Sheet},
+    size::{FigureSize, MM_PER_INCH},
     svg,
 };
 
 type Encoded = Result<Vec<u8>, Box<dyn std::error::Error>>;
 
-pub fn encode(image: &DynamicImage, sheet: Sheet, format: FigureFormat) -> Result<Vec<u8>> {
+pub fn encode(image: &DynamicImage, figure_size: FigureSize, format: FigureFormat) -> Result<Vec<u8>> {
     let encoded = match format {
-        FigureFormat::Png => png(&resampled(image, sheet), sheet.dpi),
-        FigureFormat::Tiff => tiff(&on_white(&resampled(image, sheet)), sheet.dpi),
-        FigureFormat::Pdf => pdf(&on_white(&image.to_rgba8()), sheet),
-        FigureFormat::Svg => wrapped_in_svg(&image.to_rgba8(), sheet),
+        FigureFormat::Png => png(&resampled(image, figure_size), figure_size.dpi),
+        FigureFormat::Tiff => tiff(&on_white(&resampled(image, figure_size)), figure_size.dpi),
+        FigureFormat::Pdf => pdf(&on_white(&image.to_rgba8()), figure_size),
+        FigureFormat::Svg => wrapped_in_svg(&image.to_rgba8(), figure_size),
     };
     encoded.map_err(|error| Error::unavailable(format!("Could not encode the figure: {error}. Try another format.")))
 }
@@ -37,16 +37,16 @@ pub fn on_white(image: &RgbaImage) -> RgbImage {
     })
 }
 
-fn resampled(image: &DynamicImage, sheet: Sheet) -> RgbaImage {
-    let (across, down) = sheet.pixels();
+fn resampled(image: &DynamicImage, figure_size: FigureSize) -> RgbaImage {
+    let (across, down) = figure_size.pixels();
     if (image.width(), image.height()) == (across, down) {
         return image.to_rgba8();
     }
-    let (width, height) = sheet.fit(f64::from(image.height()) / f64::from(image.width()));
+    let (width, height) = figure_size.fit(f64::from(image.height()) / f64::from(image.width()));
     // A margin of one pixel is a rounding error, so the image is stretched to fill it.
     let snapped = |length: u32, whole: u32| if length + 1 >= whole { whole } else { length };
-    let width = snapped(sheet.dots(width), across);
-    let height = snapped(sheet.dots(height), down);
+    let width = snapped(figure_size.dots(width), across);
+    let height = snapped(figure_size.dots(height), down);
     let fitted = image.resize_exact(width, height, imageops::FilterType::CatmullRom).into_rgba8();
     let mut page = RgbaImage::from_pixel(across, down, [255; 4].into());
     imageops::replace(&mut page, &fitted, ((across - width) / 2).into(), ((down - height) / 2).into());
@@ -74,11 +74,11 @@ fn tiff(image: &RgbImage, dpi: u32) -> Encoded {
     Ok(bytes.into_inner())
 }
 
-fn pdf(image: &RgbImage, sheet: Sheet) -> Encoded {
+fn pdf(image: &RgbImage, figure_size: FigureSize) -> Encoded {
     let [catalog, pages, page_id, picture_id, content_id] = [1, 2, 3, 4, 5].map(Ref::new);
-    let (width, height) = sheet.fit(f64::from(image.height()) / f64::from(image.width()));
+    let (width, height) = figure_size.fit(f64::from(image.height()) / f64::from(image.width()));
     let [page_width, page_height, width, height] =
-        [sheet.width, sheet.height, width, height].map(|it| it as f32 * 72.0);
+        [figure_size.width, figure_size.height, width, height].map(|it| it as f32 * 72.0);
     let name = Name(b"Figure");
     let mut pdf = Pdf::new();
     pdf.catalog(catalog).pages(pages);
@@ -104,10 +104,10 @@ fn pdf(image: &RgbImage, sheet: Sheet) -> Encoded {
     Ok(pdf.finish())
 }
 
-fn wrapped_in_svg(image: &RgbaImage, sheet: Sheet) -> Encoded {
+fn wrapped_in_svg(image: &RgbaImage, figure_size: FigureSize) -> Encoded {
     let (width, height) = image.dimensions();
-    let size = svg::size_attributes(sheet);
-    let data = BASE64_STANDARD.encode(png(image, sheet.dpi)?);
+    let size = svg::size_attributes(figure_size);
+    let data = BASE64_STANDARD.encode(png(image, figure_size.dpi)?);
     let namespaces = r#"xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink""#;
     let picture = format!(r#"<image width="{width}" height="{height}" xlink:href="data:image/png;base64,{data}"/>"#);
     Ok(format!("<svg {namespaces} {size} viewBox=\"0 0 {width} {height}\">{picture}</svg>\n").into_bytes())

@@ -16,7 +16,7 @@ const MAGENTA: Rgb<u8> = Rgb([255, 0, 255]);
 const OUTLINE: u32 = 4;
 
 /// An image, ready to send to a model.
-pub struct Marked {
+pub struct EncodedImage {
     pub media_type: &'static str,
     pub base64: String,
 }
@@ -43,7 +43,7 @@ pub fn describe_region(Region { x, y, width, height }: Region) -> String {
 }
 
 /// The figure with the region outlined in magenta, and the region alone.
-pub fn mark(picture: &Picture, region: Region) -> Result<[Marked; 2]> {
+pub fn mark(picture: &Picture, region: Region) -> Result<[EncodedImage; 2]> {
     let image = picture.pixels()?;
     let [left, top, right, bottom] = edges(image, region);
     let crop = scaled(&image.crop_imm(left, top, right - left, bottom - top), MIN_CROP_SIDE);
@@ -81,7 +81,7 @@ fn scaled(image: &DynamicImage, min_side: u32) -> DynamicImage {
 }
 
 /// Encodes as PNG, or as JPEG if the PNG would be too large, as for a photograph.
-fn encode_for_model(image: &DynamicImage) -> Result<Marked> {
+fn encode_for_model(image: &DynamicImage) -> Result<EncodedImage> {
     let write = |format: ImageFormat| {
         let mut bytes = Cursor::new(Vec::new());
         let failed = |error| Error::unavailable(format!("Could not encode the figure: {error}."));
@@ -89,5 +89,5 @@ fn encode_for_model(image: &DynamicImage) -> Result<Marked> {
     };
     let png = write(ImageFormat::Png)?;
     let (format, bytes) = if png.1.len() > MAX_PNG_BYTES { write(ImageFormat::Jpeg)? } else { png };
-    Ok(Marked { media_type: format.to_mime_type(), base64: BASE64_STANDARD.encode(bytes) })
+    Ok(EncodedImage { media_type: format.to_mime_type(), base64: BASE64_STANDARD.encode(bytes) })
 }

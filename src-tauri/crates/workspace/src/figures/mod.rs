@@ -3,7 +3,7 @@
 mod formats;
 mod marking;
 mod picture;
-mod sheet;
+mod size;
 mod svg;
 mod tiff;
 
@@ -15,39 +15,39 @@ use std::{
 use assay_atomic::{Durability, FileKind};
 use assay_protocol::{DrawnTiff, Error, FigureFormat, Result};
 
-pub use marking::{Marked, check_region, describe_region, mark};
+pub use marking::{EncodedImage, check_region, describe_region, mark};
 pub use picture::Picture;
-pub use sheet::{Sheet, Wish};
+pub use size::{FigureSize, SizeRequest};
 
 use crate::failure;
 
 /// A figure's file content, with notes for the user on how it was made.
-pub struct Made {
+pub struct FigureFile {
     pub bytes: Vec<u8>,
     pub notes: Vec<String>,
 }
 
 /// Converts a picture without redrawing it. The picture keeps its aspect ratio.
-pub fn convert(picture: &Picture, sheet: Sheet, format: FigureFormat) -> Result<Made> {
+pub fn convert(picture: &Picture, figure_size: FigureSize, format: FigureFormat) -> Result<FigureFile> {
     if let (Picture::Svg(text), FigureFormat::Svg) = (picture, format) {
-        return Ok(Made { bytes: svg::resized(text, sheet)?.into_bytes(), notes: Vec::new() });
+        return Ok(FigureFile { bytes: svg::resized(text, figure_size)?.into_bytes(), notes: Vec::new() });
     }
     let image = picture.pixels()?;
-    let (width, height) = sheet.fit(f64::from(image.height()) / f64::from(image.width()));
+    let (width, height) = figure_size.fit(f64::from(image.height()) / f64::from(image.width()));
     let own_dpi = f64::from(image.width()) / width;
     let mut notes = picture.notes().to_vec();
     if !is_raster(format) {
         notes.push(format!("The file holds a picture of {own_dpi:.0} dpi. Its lines and text cannot be edited."));
-    } else if own_dpi < f64::from(sheet.dpi) * 0.99 {
-        notes.push(format!("The picture has {own_dpi:.0} dpi at this size, and was enlarged to {}.", sheet.dpi));
+    } else if own_dpi < f64::from(figure_size.dpi) * 0.99 {
+        notes.push(format!("The picture has {own_dpi:.0} dpi at this size, and was enlarged to {}.", figure_size.dpi));
     }
-    if width < sheet.width * 0.99 || height < sheet.height * 0.99 {
+    if width < figure_size.width * 0.99 || height < figure_size.height * 0.99 {
         notes.push("The picture has another shape than the size that you chose, so it has blank margins.".to_owned());
     }
     if image.color().bytes_per_pixel() > image.color().channel_count() {
         notes.push("The picture was reduced to 8 bits for each colour.".to_owned());
     }
-    Ok(Made { bytes: formats::encode(image, sheet, format)?, notes })
+    Ok(FigureFile { bytes: formats::encode(image, figure_size, format)?, notes })
 }
 
 pub fn draw_tiff(source: impl Read) -> Result<DrawnTiff> {
@@ -56,8 +56,12 @@ pub fn draw_tiff(source: impl Read) -> Result<DrawnTiff> {
 
 /// Converts the PNG that a kernel draws for both raster formats to `format`, and records its resolution. Vector
 /// drawings pass unchanged.
-pub fn finish_drawing(drawing: Vec<u8>, sheet: Sheet, format: FigureFormat) -> Result<Vec<u8>> {
-    if is_raster(format) { formats::encode(Picture::read(&*drawing)?.pixels()?, sheet, format) } else { Ok(drawing) }
+pub fn finish_drawing(drawing: Vec<u8>, figure_size: FigureSize, format: FigureFormat) -> Result<Vec<u8>> {
+    if is_raster(format) {
+        formats::encode(Picture::read(&*drawing)?.pixels()?, figure_size, format)
+    } else {
+        Ok(drawing)
+    }
 }
 
 pub fn is_raster(format: FigureFormat) -> bool {

@@ -6,7 +6,7 @@ use assay_protocol::{Error, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::{sheet::check_pixel_count, svg, tiff};
+use super::{size::check_pixel_count, svg, tiff};
 
 const MAX_BYTES: u64 = 256 << 20;
 

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use assay_protocol::{Error, Result};
 use regex::Regex;
 
-use super::sheet::{MM_PER_INCH, Sheet};
+use super::size::{FigureSize, MM_PER_INCH};
 
 const PIXELS_PER_INCH: f64 = 96.0;
 const UNITS_PER_INCH: [(&str, f64); 7] =
@@ -60,11 +60,11 @@ pub fn size(text: &str) -> (f64, f64) {
     Root::of(text).and_then(|root| root.size()).unwrap_or((300.0 / PIXELS_PER_INCH, 150.0 / PIXELS_PER_INCH))
 }
 
-pub fn resized(text: &str, sheet: Sheet) -> Result<String> {
+pub fn resized(text: &str, figure_size: FigureSize) -> Result<String> {
     let root = Root::of(text).ok_or_else(|| Error::invalid("The figure is not an SVG."))?;
     let kept = root.attributes.iter().filter(|(name, _)| !matches!(*name, "width" | "height"));
     let mut attributes: Vec<String> = kept.map(|(name, value)| format!("{name}={value}")).collect();
-    attributes.push(size_attributes(sheet));
+    attributes.push(size_attributes(figure_size));
     if root.get("viewBox").is_none() {
         let (width, height) = size(text);
         attributes.push(format!(r#"viewBox="0 0 {:.3} {:.3}""#, width * PIXELS_PER_INCH, height * PIXELS_PER_INCH));
@@ -75,6 +75,6 @@ pub fn resized(text: &str, sheet: Sheet) -> Result<String> {
     Ok(format!("{} {}{}", &text[..root.span.start], attributes.join(" "), &text[root.span.end..]))
 }
 
-pub fn size_attributes(sheet: Sheet) -> String {
-    format!(r#"width="{:.2}mm" height="{:.2}mm""#, sheet.width * MM_PER_INCH, sheet.height * MM_PER_INCH)
+pub fn size_attributes(figure_size: FigureSize) -> String {
+    format!(r#"width="{:.2}mm" height="{:.2}mm""#, figure_size.width * MM_PER_INCH, figure_size.height * MM_PER_INCH)
 }

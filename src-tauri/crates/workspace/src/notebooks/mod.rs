@@ -16,7 +16,7 @@ use assay_protocol::{CellKind, Language, Output};
 pub use draft::Draft;
 pub use read::read_cells;
 pub use stand_in::{HostCall, stand_in};
-pub use write::{Replay, WrittenCell, fenced, to_ipynb, to_quarto};
+pub use write::{RunBehaviour, WrittenCell, fenced, to_ipynb, to_quarto};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SourceCell {

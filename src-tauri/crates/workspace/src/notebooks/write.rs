@@ -21,7 +21,7 @@ static CHANGES_DEFAULT: LazyLock<Result<Regex, regex::Error>> =
 
 /// What a cell should do when the whole notebook is run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Replay {
+pub enum RunBehaviour {
     #[default]
     Runs,
     /// It failed in Assay, so the run should continue after its error.
@@ -32,13 +32,13 @@ pub enum Replay {
 #[derive(Debug, Clone, PartialEq)]
 pub struct WrittenCell {
     pub source: SourceCell,
-    pub replay: Replay,
+    pub behaviour: RunBehaviour,
     pub execution_count: Option<u64>,
 }
 
 impl From<SourceCell> for WrittenCell {
     fn from(source: SourceCell) -> Self {
-        Self { source, replay: Replay::Runs, execution_count: None }
+        Self { source, behaviour: RunBehaviour::Runs, execution_count: None }
     }
 }
 
@@ -73,16 +73,16 @@ pub fn to_ipynb(title: &str, language: Language, cells: &[WrittenCell]) -> Strin
     let cells = for_jupyter(language, cells);
     let mut ids = HashSet::new();
     let mut written = Vec::new();
-    for (cell, replay) in &cells {
+    for (cell, behaviour) in &cells {
         let WrittenCell { source, execution_count, .. } = cell.as_ref();
         let own = source.id.clone().filter(|id| is_cell_id(id) && ids.insert(id.clone()));
         let is_code = source.kind == CellKind::Code;
         written.push(NotebookCell {
             cell_type: source.kind,
             id: own.unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
-            metadata: match replay {
-                Replay::Fails if is_code => json!({"tags": ["raises-exception"]}),
-                Replay::Skipped if is_code => json!({"tags": ["skip-execution"]}),
+            metadata: match behaviour {
+                RunBehaviour::Fails if is_code => json!({"tags": ["raises-exception"]}),
+                RunBehaviour::Skipped if is_code => json!({"tags": ["skip-execution"]}),
                 _ => json!({}),
             },
             source: &source.code,
@@ -103,43 +103,43 @@ pub fn to_ipynb(title: &str, language: Language, cells: &[WrittenCell]) -> Strin
 }
 
 /// Jupyter knows nothing of chunk options or `params`, so it gets tags for the options and a cell for `params`.
-fn for_jupyter(language: Language, cells: &[WrittenCell]) -> Vec<(Cow<'_, WrittenCell>, Replay)> {
+fn for_jupyter(language: Language, cells: &[WrittenCell]) -> Vec<(Cow<'_, WrittenCell>, RunBehaviour)> {
     let headers = cells.iter().filter(|cell| is_header(&cell.source)).map(|cell| cell.source.code.as_str());
     let mut defaults = front_matter::merged_defaults(headers).unwrap_or_default();
     let mut written = Vec::new();
     for cell in cells {
-        let mut replay = cell.replay;
+        let mut behaviour = cell.behaviour;
         let code = &cell.source.code;
         if cell.source.id.as_ref().is_some_and(|id| id.starts_with(CHUNK_ID_PREFIX)) {
             // For a chunk that has run in Assay, its outcome decides. For the others, their options do.
             if cell.execution_count.is_none() {
                 let mut options = defaults.clone();
                 options.extend(ChunkText::new(code).options().unwrap_or_default());
-                replay = behaviour_from_options(&options).unwrap_or(replay);
+                behaviour = behaviour_from_options(&options).unwrap_or(behaviour);
             }
             // Only R can tell what such code does to later chunks, so they count as having an expression for `eval`.
             if CHANGES_DEFAULT.as_ref().is_ok_and(|pattern| pattern.is_match(code)) {
                 defaults.insert("eval".to_owned(), "NA".to_owned());
             }
         }
-        written.push((Cow::Borrowed(cell), replay));
+        written.push((Cow::Borrowed(cell), behaviour));
         if is_header(&cell.source)
             && language == Language::R
             && let Some(code) = front_matter::params_code(code)
         {
-            written.push((Cow::Owned(SourceCell::new(CellKind::Code, language, code).into()), Replay::Runs));
+            written.push((Cow::Owned(SourceCell::new(CellKind::Code, language, code).into()), RunBehaviour::Runs));
         }
     }
     written
 }
 
 /// A chunk whose `eval` is an expression may be switched off, so it is skipped.
-fn behaviour_from_options(options: &ChunkOptions) -> Option<Replay> {
+fn behaviour_from_options(options: &ChunkOptions) -> Option<RunBehaviour> {
     if front_matter::is_disabled(options) || options.get("eval").is_some_and(|value| literal_flag(value) != Some(true))
     {
-        return Some(Replay::Skipped);
+        return Some(RunBehaviour::Skipped);
     }
-    (literal_flag(options.get("error")?) == Some(true)).then_some(Replay::Fails)
+    (literal_flag(options.get("error")?) == Some(true)).then_some(RunBehaviour::Fails)
 }
 
 pub(super) fn is_header(cell: &SourceCell) -> bool {
@@ -173,9 +173,9 @@ pub fn to_quarto(title: &str, cells: &[WrittenCell]) -> String {
     let header = cells.iter().position(|cell| is_header(&cell.source));
     let mut parts =
         vec![header.map_or_else(|| format!("---\ntitle: {}\n---", json!(title)), |at| cells[at].source.code.clone())];
-    for (_, WrittenCell { source, replay, .. }) in cells.iter().enumerate().filter(|(at, _)| Some(*at) != header) {
+    for (_, WrittenCell { source, behaviour, .. }) in cells.iter().enumerate().filter(|(at, _)| Some(*at) != header) {
         parts.push(match source.kind {
-            CellKind::Code => chunk(source, *replay),
+            CellKind::Code => chunk(source, *behaviour),
             CellKind::Raw if is_whole_chunk(&source.code) => source.code.clone(),
             CellKind::Markdown | CellKind::Raw => without_chunks(&source.code),
         });
@@ -184,12 +184,12 @@ pub fn to_quarto(title: &str, cells: &[WrittenCell]) -> String {
 }
 
 /// Options in the form of R's arguments go back in the chunk's header, and those in YAML stay above its code.
-fn chunk(source: &SourceCell, replay: Replay) -> String {
+fn chunk(source: &SourceCell, behaviour: RunBehaviour) -> String {
     let mut text = ChunkText::new(&source.code);
-    match replay {
-        Replay::Runs => {}
-        Replay::Fails => text.set("error", true),
-        Replay::Skipped => text.set("eval", false),
+    match behaviour {
+        RunBehaviour::Runs => {}
+        RunBehaviour::Fails => text.set("error", true),
+        RunBehaviour::Skipped => text.set("eval", false),
     }
     let yaml: String = text.yaml.iter().map(|line| format!("#| {line}\n")).collect();
     fenced(&chunk_header(source.language.id(), &text.arguments), &format!("{yaml}{}", text.body))

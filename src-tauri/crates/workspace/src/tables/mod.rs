@@ -127,7 +127,7 @@ impl Tables {
     }
 
     /// The columns alone. This is cheap: it reads only the start of a large file, and starts no count.
-    pub fn glance(&self, table: &TableFile) -> Result<Preview> {
+    pub fn preview_columns(&self, table: &TableFile) -> Result<Preview> {
         let file = table.workspace.open_file(table.path)?;
         let read = || {
             let stamp = FileStamp::of(&file)?;

@@ -68,7 +68,7 @@ fn a_copy_stopped_at_any_step_leaves_nothing() {
     let sources = [disk.put("a.csv", "a"), disk.put("b.bin", vec![7; 9 << 20])];
     for allowed in 0.. {
         let mut steps = 0..allowed;
-        if let Some(added) = disk.workspace.add_watched(&sources, u64::MAX, |_| steps.next().is_some()).unwrap() {
+        if let Some(added) = disk.workspace.add_with_progress(&sources, u64::MAX, |_| steps.next().is_some()).unwrap() {
             assert!(allowed >= 2 && added.files == ["a.csv", "b.bin"]);
             break;
         }

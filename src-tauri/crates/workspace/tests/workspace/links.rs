@@ -36,7 +36,7 @@ fn a_dropped_folder_brings_linked_data_but_no_loops_or_hidden_files() {
     symlink(disk.put(".private/key", "secret"), disk.at("study/key")).unwrap();
     symlink(".", disk.at("study/loop")).unwrap();
     symlink("nowhere", disk.at("study/broken")).unwrap();
-    let added = disk.workspace.add_watched(&[disk.at("study")], u64::MAX, |_| true).unwrap().unwrap();
+    let added = disk.workspace.add_with_progress(&[disk.at("study")], u64::MAX, |_| true).unwrap().unwrap();
     assert_eq!(added.files, ["study/a.csv", "study/big.csv"]);
     assert!(!disk.at("ws/study/big.csv").is_symlink());
     let named: Vec<_> = added.notes.iter().filter_map(|note| note.split('"').nth(1)).collect();

@@ -13,7 +13,7 @@ use tiff::{
     tags::{PhotometricInterpretation, SampleFormat, Tag},
 };
 
-use super::sheet::check_pixel_count;
+use super::size::check_pixel_count;
 use samples::Samples;
 
 const ASSOCIATED_ALPHA: u16 = 1;

@@ -18,7 +18,7 @@ pub(super) fn check_pixel_count(width: u32, height: u32) -> Result<()> {
 
 /// The size in inches and the resolution that the user asked for, checked against the limits.
 #[derive(Debug, Clone, Copy)]
-pub struct Wish {
+pub struct SizeRequest {
     width: Option<f64>,
     height: Option<f64>,
     pub dpi: u32,
@@ -26,13 +26,13 @@ pub struct Wish {
 
 /// A figure's final size in inches, and its resolution.
 #[derive(Debug, Clone, Copy)]
-pub struct Sheet {
+pub struct FigureSize {
     pub width: f64,
     pub height: f64,
     pub dpi: u32,
 }
 
-impl Wish {
+impl SizeRequest {
     pub fn new(width_mm: Option<f64>, height_mm: Option<f64>, dpi: Option<u32>) -> Result<Self> {
         let inches = |name: &str, length: Option<f64>| match length {
             Some(mm) if !(5.0..=2000.0).contains(&mm) => {
@@ -48,22 +48,22 @@ impl Wish {
     }
 
     /// Fills in what the user left out from the figure's own size, which is in inches.
-    pub fn sheet(self, (own_width, own_height): (f64, f64), format: FigureFormat) -> Result<Sheet> {
+    pub fn resolve(self, (own_width, own_height): (f64, f64), format: FigureFormat) -> Result<FigureSize> {
         let aspect = own_height / own_width;
         let width = self.width.or(self.height.map(|height| height / aspect)).unwrap_or(own_width);
-        let sheet = Sheet { width, height: self.height.unwrap_or(width * aspect), dpi: self.dpi };
-        let (across, down) = sheet.pixels();
+        let figure_size = FigureSize { width, height: self.height.unwrap_or(width * aspect), dpi: self.dpi };
+        let (across, down) = figure_size.pixels();
         if super::is_raster(format) && u64::from(across) * u64::from(down) > MAX_PIXELS {
             return Err(Error::limit(format!(
                 "The figure would have {across} × {down} pixels, and the limit is 100 million. \
                  Choose a smaller size or resolution, or PDF."
             )));
         }
-        Ok(sheet)
+        Ok(figure_size)
     }
 }
 
-impl Sheet {
+impl FigureSize {
     pub fn pixels(self) -> (u32, u32) {
         (self.dots(self.width), self.dots(self.height))
     }
