@@ -72,8 +72,8 @@ impl Secret {
         }
     }
 
-    /// As [`Self::from_setting`], for a setting in a file that is meant for secrets. There, a value that looks generated
-    /// counts under any name.
+    /// As [`Self::from_setting`], for a setting in a file that is meant for secrets. There, a value that looks
+    /// generated counts under any name.
     pub fn from_sensitive_setting(name: &str, value: &str) -> Vec<Self> {
         if looks_generated(value) && !looks_like_label(value) && !is_ordinary_name(&normalised_name(name)) {
             Self::declared(name, value)

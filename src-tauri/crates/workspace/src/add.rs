@@ -41,8 +41,8 @@ impl Workspace {
     }
 
     /// Adds `sources`, reporting progress to `on_progress`. A file of over `link_above` bytes is linked, where the disk
-    /// allows. A file that is already in the workspace is only listed. If `on_progress` returns false, nothing is added and
-    /// the result is `None`.
+    /// allows. A file that is already in the workspace is only listed. If `on_progress` returns false, nothing is added
+    /// and the result is `None`.
     pub fn add_with_progress(
         &self,
         sources: &[PathBuf],

@@ -28,7 +28,7 @@ pub fn read_part(mut file: File, path: &str, offset: u64, limit: Option<u32>) ->
     let mut read = || {
         let size = file.metadata()?.len();
         let mut bytes = Vec::new();
-        file.seek(SeekFrom::FileHead(offset.min(size)))?;
+        file.seek(SeekFrom::Start(offset.min(size)))?;
         (&file).take(limit).read_to_end(&mut bytes)?;
         io::Result::Ok(FilePart { base64: BASE64_STANDARD.encode(bytes), size })
     };

@@ -44,8 +44,8 @@ impl Workspace {
         Ok(self.list_page(path, |items| Page { items, next: None })?.items)
     }
 
-    /// As `list`, for one page. `select_page` picks the page from the entries' indexes, and only those entries' metadata is
-    /// read.
+    /// As `list`, for one page. `select_page` picks the page from the entries' indexes, and only those entries'
+    /// metadata is read.
     pub fn list_page(
         &self,
         path: &str,

@@ -49,7 +49,6 @@ pub(crate) fn inspect(path: &Path, workspace: &Path) -> Result<Source> {
     if !metadata.is_dir() {
         failure::require_file(metadata.is_file(), false).map_err(&failed)?;
     }
-    /// The canonical paths of the folders that are being visited, to detect cycles of links.
     let mut walk =
         SourceWalk { top: &canonical, workspace, ancestors: Vec::new(), items: Vec::new(), skipped: Vec::new() };
     walk.visit(Item::new(canonical.clone(), PathBuf::new(), &metadata), 0)?;
@@ -62,7 +61,7 @@ pub(crate) fn inspect(path: &Path, workspace: &Path) -> Result<Source> {
 struct SourceWalk<'a> {
     top: &'a Path,
     workspace: &'a Path,
-    /// The real paths of the folders that the walk is inside.
+    /// The canonical paths of the folders that are being visited, to detect cycles of links.
     ancestors: Vec<PathBuf>,
     items: Vec<Item>,
     skipped: Vec<(PathBuf, &'static str)>,

@@ -11,7 +11,8 @@ impl Preview {
         let table = &self.table;
         let rows = table.row_count.map_or_else(|| "Rows not counted yet".to_owned(), |count| format!("{count} rows"));
         let call = if table.row_count.is_none() {
-            // Later rows may hold codes such as 007, or a repeated header, which a call for the first rows would misread.
+            // Later rows may hold codes such as 007, or a repeated header, which a call for the first rows would
+            // misread.
             "Before you read it, get its pandas call from `preview_table`.".to_owned()
         } else if self.pandas.len() <= max_bytes / 2 {
             format!("Read it with: {}", self.pandas)
