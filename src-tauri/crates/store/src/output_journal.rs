@@ -86,7 +86,7 @@ impl OutputJournal {
 
     fn replace_file<'r>(&self, state: &mut State, records: impl IntoIterator<Item = Record<'r>>) -> io::Result<()> {
         let mut lines = Vec::new();
-        push_line(&mut lines, &Record::Cell(self.cell_id.as_str().into()))?;
+        push_line(&mut lines, &Record::Cell(self.cell_id.clone()))?;
         records.into_iter().try_for_each(|record| push_line(&mut lines, &record))?;
         assay_atomic::write(&self.path, FileKind::Ordinary, Durability::Unsynced, |file| file.write_all(&lines))?;
         state.file = Some(open_to_append(&self.path)?);
