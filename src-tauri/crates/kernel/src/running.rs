@@ -43,7 +43,7 @@ impl RunningCell {
     }
 
     /// Returns whether the cell's open calls were refused.
-    pub fn interrupt(&mut self, process: &Process, outbox: &mut Outbox) -> bool {
+    pub fn interrupt(&mut self, process: &Process, outbox: &Outbox) -> bool {
         if !self.has_started {
             self.has_pending_interrupt = true;
             return false;
@@ -69,13 +69,13 @@ impl RunningCell {
     }
 
     /// An answer to a call that has been refused meanwhile is dropped.
-    pub fn answer(&mut self, call_id: u64, result: Result<Value, String>, outbox: &mut Outbox) {
+    pub fn answer(&mut self, call_id: u64, result: Result<Value, String>, outbox: &Outbox) {
         if self.open_calls.remove(&call_id) {
             outbox.answer(call_id, result);
         }
     }
 
-    pub fn refuse_open_calls(&mut self, reason: &str, outbox: &mut Outbox) {
+    pub fn refuse_open_calls(&mut self, reason: &str, outbox: &Outbox) {
         for call_id in self.open_calls.drain() {
             outbox.answer(call_id, Err(reason.into()));
         }

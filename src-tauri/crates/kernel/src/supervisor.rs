@@ -21,7 +21,7 @@ use crate::{
     kernel::{KernelEvent, KernelEvents, KernelExit, KernelRequest},
     running::RunningCell,
     transcript::{OutputUpdate, Transcript},
-    wire::{self, Done, Frame, Inbox, Incoming, Outbox, Ready, Status, Wire},
+    wire::{Done, Frame, Inbox, Incoming, Outbox, Ready, Status, Wire},
 };
 
 const END_LIMIT: Duration = Duration::from_secs(5);
@@ -29,8 +29,6 @@ const END_LIMIT: Duration = Duration::from_secs(5);
 const DRAIN_LIMIT: Duration = Duration::from_secs(2);
 /// Beyond this many unread events, output collects in the transcript, which thins it.
 const UNREAD_EVENTS: usize = 4;
-/// A prepared cell may be compiled twice, which must not be felt.
-const PREPARED_BYTES: usize = 16 << 10;
 
 pub struct SupervisorHandles {
     /// Dropping it stops the worker.
@@ -127,14 +125,13 @@ impl Supervisor {
     fn handle_request(&mut self, request: KernelRequest) {
         match (request, &mut self.cell) {
             (KernelRequest::Execute(execution), _) => self.begin_cell(execution),
-            (KernelRequest::Prepare(code), None) if code.len() <= PREPARED_BYTES => self.outbox.prepare(&code),
             (KernelRequest::Interrupt, Some(cell)) => {
-                if cell.interrupt(&self.process, &mut self.outbox) {
+                if cell.interrupt(&self.process, &self.outbox) {
                     self.unsent_events.push_back(KernelEvent::CallsCancelled);
                 }
             }
             (KernelRequest::Answer { call_id, result, warnings }, Some(cell)) => {
-                cell.answer(call_id, result, &mut self.outbox);
+                cell.answer(call_id, result, &self.outbox);
                 if !warnings.is_empty() {
                     self.transcript.lock().print(Stream::Stderr, &warnings);
                 }
@@ -148,7 +145,7 @@ impl Supervisor {
     }
 
     fn begin_cell(&mut self, execution: Execution) {
-        self.outbox.send(wire::execute_frame(&execution.code, execution.revision));
+        self.outbox.begin_cell(&execution.code, execution.revision);
         self.transcript.lock().begin_cell(execution.full_output, execution.wants_every_byte);
         self.cell = Some(RunningCell::new());
     }
@@ -244,7 +241,8 @@ impl Supervisor {
     fn finish_cell(&mut self, end: End, done: Done) {
         self.queue_output();
         let Some(mut cell) = self.cell.take() else { return };
-        cell.refuse_open_calls("The cell ended before this call did.", &mut self.outbox);
+        cell.refuse_open_calls("The cell ended before this call did.", &self.outbox);
+        self.outbox.end_cell();
         let executed = cell.finish(end, done, &mut self.transcript.lock());
         self.unsent_events.push_back(KernelEvent::Finished(executed));
     }
@@ -274,6 +272,7 @@ impl Supervisor {
             }
         };
         let _ = timeout(DRAIN_LIMIT, drained).await;
+        self.outbox.close();
     }
 
     /// Tells all who still wait for the worker how it ended.

@@ -25,7 +25,7 @@ use crate::{
     spec::KernelSpec,
     supervisor::{self, SupervisorHandles},
     transcript::Transcript,
-    wire::Ready,
+    wire::{Outbox, Ready},
 };
 
 /// A first start from a network drive, or under a virus scanner, can be very slow.
@@ -43,6 +43,7 @@ pub struct WorkerProvider {
 /// One worker process and all that it starts. Dropping it ends them.
 struct Worker {
     requests: mpsc::UnboundedSender<KernelRequest>,
+    outbox: Outbox,
     transcript: Arc<Mutex<Transcript>>,
     environment: Environment,
     /// The folders that its packages are in.
@@ -65,6 +66,7 @@ impl KernelProvider for WorkerProvider {
         let launch = Launch { language, interpreter, workspace, runtime_dir, launcher, confinement, variables };
 
         let Started { process, wire, sandbox_guard, workers } = launch.spawn().await?;
+        let outbox = wire.outbox.clone();
         let process_id = process.id();
         let plan = sandbox_guard.plan.clone();
         let accesses = sandbox_guard.file_link.as_ref().map(|link| link.log.clone());
@@ -80,7 +82,7 @@ impl KernelProvider for WorkerProvider {
             // R knows only its own home, which in a conda environment is not the way to start it again.
             Language::R => environment.interpreter = launch.interpreter.to_string_lossy().into_owned(),
         }
-        let worker = Worker { requests, transcript, environment, libraries, process_id, plan, accesses, cache };
+        let worker = Worker { requests, outbox, transcript, environment, libraries, process_id, plan, accesses, cache };
         Ok((Arc::new(worker), events))
     }
 }
@@ -88,7 +90,10 @@ impl KernelProvider for WorkerProvider {
 #[async_trait]
 impl Kernel for Worker {
     fn send(&self, request: KernelRequest) {
-        let _ = self.requests.send(request);
+        match request {
+            KernelRequest::Prepare(code) => self.outbox.prepare(&code),
+            request => drop(self.requests.send(request)),
+        }
     }
 
     fn snapshots(&self) -> Option<&dyn Snapshots> {

@@ -7,7 +7,7 @@ mod splitter;
 
 pub use frame::{Done, Frame, Ready, Status};
 pub use inbox::{Inbox, Incoming};
-pub use outbox::{Outbox, execute_frame};
+pub use outbox::Outbox;
 
 use assay_sandbox::Pipes;
 

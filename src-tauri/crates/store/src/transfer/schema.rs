@@ -157,7 +157,7 @@ mod tests {
         let present = store.read(|db| db.all(sql, [], |row| Ok(row.get::<_, String>(0)?))).unwrap();
         let mut listed = [CARRIED, LOCAL, LEFT_OUT].concat();
         listed.sort_unstable();
-        assert_eq!(present, list_backups, "give each table its place in one of the three lists");
+        assert_eq!(present, listed, "give each table its place in one of the three lists");
         store.read(|db| tables(db, [CARRIED, LOCAL].concat())).unwrap();
     }
 }
