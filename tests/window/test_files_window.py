@@ -64,7 +64,7 @@ def test_a_folder_dropped_on_the_sidebar_is_used_in_place_and_followed(window: D
 
 @pytest.mark.native
 def test_a_folder_is_chosen_in_the_systems_dialog(window: DesktopWindow, tmp_path: Path) -> None:
-    folder = study(tmp_path)
+    (folder := tmp_path / "sequencing").mkdir()
     window.button("Open").click()
     with window.picking(folder):
         window.click(".menu-item", "Work in a folder")
