@@ -244,7 +244,7 @@ def test_one_clients_watch_does_not_end_anothers(session: Session, attach: Start
     session.put({"a/one": "", "b/one": ""})
     session.call("watch_files", folders=["a"])
     shared = attach().open(session.id)
-    with pytest.raises(Exception, match="watch"):
+    with refused("denied"):
         shared.call("watch_files", folders=["../outside"])
     session.call("watch_files", folders=["a"])
     shared.call("watch_files", folders=["b"])

@@ -45,7 +45,7 @@ fn subscribe(webview: Webview, events: Channel, subscriber: State<'_, Subscriber
     *subscriber.0.lock() = Some((webview, events));
 }
 
-/// Lets the page say what a drop will do. Off the GUI thread, because a network drive can be slow to answer.
+/// The page asks this to show what a drop will do. It runs off the GUI thread, because a network drive can be slow to answer.
 #[tauri::command(async)]
 fn is_folder(path: PathBuf) -> bool {
     path.is_dir()

@@ -1,4 +1,4 @@
-//! Remembers where the window is as it moves, so that a kill does not lose that, and never restores it off screen.
+//! Saves the window's position and size whenever they change, so that a crash keeps them, and restores them on screen.
 
 use std::{
     fs,
@@ -13,11 +13,12 @@ use serde_json::{Value, json};
 use tauri::{AppHandle, Monitor, WebviewWindow, WindowEvent, async_runtime};
 use tokio::{sync::Notify, time::sleep};
 
-const SETTLE: Duration = Duration::from_millis(300);
+/// How long to wait for a move or a resize to end before reading the result.
+const SETTLE_TIME: Duration = Duration::from_millis(300);
 
-/// In logical pixels. A maximized window has the place to which it would go back.
+/// In logical pixels. For a maximized window, these are the bounds that it returns to when it is restored.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Place {
+pub struct WindowBounds {
     pub x: f64,
     pub y: f64,
     pub width: f64,
@@ -25,7 +26,7 @@ pub struct Place {
     pub maximized: bool,
 }
 
-impl Place {
+impl WindowBounds {
     pub fn read(file: &Path) -> Option<Self> {
         let saved: Value = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
         let [x, y, width, height] = ["x", "y", "width", "height"].map(|name| saved[name].as_f64());
@@ -44,8 +45,9 @@ impl Place {
     /// Moved and shrunk to lie wholly on the screen that has the most of it, or else on the first.
     pub fn on_screen(self, app: &AppHandle) -> Option<Self> {
         let screens = app.available_monitors().ok()?;
-        let screen = screens.iter().rev().map(free_area).max_by(|a, b| self.overlap(a).total_cmp(&self.overlap(b)))?;
-        let (width, height) = (self.width.min(screen.width), self.height.min(screen.height));
+        let screen = screens.iter().rev().map(work_area).max_by(|a, b| self.overlap(a).total_cmp(&self.overlap(b)))?;
+        let width = self.width.min(screen.width);
+        let height = self.height.min(screen.height);
         let x = self.x.min(screen.x + screen.width - width).max(screen.x);
         let y = self.y.min(screen.y + screen.height - height).max(screen.y);
         Some(Self { x, y, width, height, ..self })
@@ -57,7 +59,7 @@ impl Place {
         across.max(0.0) * down.max(0.0)
     }
 
-    /// `None` while it is minimized or fills the screen, which are no places to come back to.
+    /// `None` while it is minimized or fills the screen, since it should not reopen that way.
     fn of(window: &WebviewWindow) -> Option<Self> {
         if window.is_minimized().ok()? || window.is_fullscreen().ok()? {
             return None;
@@ -69,32 +71,38 @@ impl Place {
     }
 }
 
-fn free_area(screen: &Monitor) -> Place {
-    let (area, scale) = (screen.work_area(), screen.scale_factor());
+fn work_area(screen: &Monitor) -> WindowBounds {
+    let area = screen.work_area();
+    let scale = screen.scale_factor();
     let (x, y) = area.position.to_logical::<f64>(scale).into();
     let (width, height) = area.size.to_logical::<f64>(scale).into();
-    Place { x, y, width, height, maximized: false }
+    WindowBounds { x, y, width, height, maximized: false }
 }
 
-pub fn follow(window: WebviewWindow, file: PathBuf, restored: Option<Place>) {
+/// `restored` is what the window was opened with.
+pub fn save_on_change(window: WebviewWindow, file: PathBuf, restored: Option<WindowBounds>) {
     let moved = Arc::new(Notify::new());
-    let tell = moved.clone();
+    let on_move = moved.clone();
     window.on_window_event(move |event| {
         if matches!(event, WindowEvent::Moved(_) | WindowEvent::Resized(_)) {
-            tell.notify_one();
+            on_move.notify_one();
         }
     });
     async_runtime::spawn(async move {
-        // Some systems add their frame to the size that was asked for. To save that would grow it with each launch.
-        sleep(SETTLE).await;
-        let mut seen = Place::of(&window);
+        // Some systems add their frame to the size that was asked for. Saving that would grow it at each launch.
+        sleep(SETTLE_TIME).await;
+        let mut seen = WindowBounds::of(&window);
         let mut normal = restored.or(seen);
         loop {
             moved.notified().await;
-            sleep(SETTLE).await;
-            let Some(now) = Place::of(&window).filter(|now| seen != Some(*now)) else { continue };
-            let place = normal.filter(|_| now.maximized).map_or(now, |normal| Place { maximized: true, ..normal });
-            (seen, normal) = (Some(now), Some(place));
+            sleep(SETTLE_TIME).await;
+            let Some(now) = WindowBounds::of(&window).filter(|now| seen != Some(*now)) else { continue };
+            let place = match normal {
+                Some(normal) if now.maximized => WindowBounds { maximized: true, ..normal },
+                _ => now,
+            };
+            seen = Some(now);
+            normal = Some(place);
             if let Err(error) = place.write(&file) {
                 tracing::warn!(%error, "could not save the window's place");
             }

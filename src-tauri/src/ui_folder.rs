@@ -20,7 +20,10 @@ pub fn override_assets(mut context: Context<Wry>) -> Context<Wry> {
 
 impl Assets<Wry> for Folder {
     fn get(&self, key: &AssetKey) -> Option<Cow<'_, [u8]>> {
-        let path = Some(key.as_ref().trim_start_matches(['/', '\\'])).filter(|path| !path.contains(".."))?;
+        let path = key.as_ref().trim_start_matches(['/', '\\']);
+        if path.contains("..") {
+            return None;
+        }
         fs::read(self.0.join(path)).ok().map(Cow::Owned)
     }
 

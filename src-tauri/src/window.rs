@@ -8,7 +8,7 @@ use tauri::{
 
 use crate::{
     output_frame,
-    place::{self, Place},
+    place::{self, WindowBounds},
     sys,
 };
 
@@ -20,7 +20,7 @@ pub fn can_store_in(folder: &Path) -> bool {
     fs::create_dir_all(folder.join(STORAGE)).is_ok()
 }
 
-/// Leaves the opening to `open`, and moves the web view's own storage into `folder`.
+/// Stops Tauri from opening the window itself, which `open` does, and moves the web view's own storage into `folder`.
 pub fn prepare(mut context: Context<Wry>, folder: Option<&Path>) -> Context<Wry> {
     let app = &mut context.config_mut().app;
     app.app_directories_override = folder.map(|folder| AppDirectoriesOverride::Root(folder.join(STORAGE)));
@@ -37,11 +37,11 @@ pub fn prepare(mut context: Context<Wry>, folder: Option<&Path>) -> Context<Wry>
 pub fn open(app: &AppHandle, folder: Option<&Path>) -> tauri::Result<()> {
     let config = app.config().app.windows.first().ok_or(tauri::Error::WindowNotFound)?;
     let file = folder.map(|folder| folder.join(PLACE_FILE));
-    let last = file.as_deref().and_then(Place::read).and_then(|place| place.on_screen(app));
+    let last = file.as_deref().and_then(WindowBounds::read).and_then(|place| place.on_screen(app));
     let mut builder = WebviewWindowBuilder::from_config(app, config)?
         .initialization_script_for_all_frames(output_frame::REMOVE_WEBRTC);
     builder = match last {
-        Some(Place { x, y, width, height, maximized }) => {
+        Some(WindowBounds { x, y, width, height, maximized }) => {
             builder.position(x, y).inner_size(width, height).maximized(maximized)
         }
         None => builder.prevent_overflow(),
@@ -51,7 +51,7 @@ pub fn open(app: &AppHandle, folder: Option<&Path>) -> tauri::Result<()> {
     #[cfg(target_os = "linux")]
     window.with_webview(sys::webkit_gtk::ignore_link_hints)?;
     if let Some(file) = file {
-        place::follow(window, file, last);
+        place::save_on_change(window, file, last);
     }
     Ok(())
 }

@@ -55,7 +55,7 @@ fn main() -> ExitCode {
             Command::Doctor(options) => doctor::doctor(options).await,
         }
     });
-    // A look into a keychain or a slow disk must not hold up the exit.
+    // A blocking task, such as a read of the keychain or a slow disk, must not hold up the exit.
     runtime.shutdown_background();
     match succeeded {
         Ok(true) => ExitCode::SUCCESS,
