@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness.client import BINARY, PATIENCE_S, WAITS, App, Session, app_environment, refused, until
-from harness.fakes import Held, Model, fence, finalize
+from harness.fakes import Held, Model, call, fence, finalize
 
 Command = subprocess.Popen[str]
 Start = Callable[..., Command]
@@ -104,6 +104,17 @@ def test_ctrl_c_cancels_its_turn_alone(session: Session, assay: Start, model: Mo
     held.release()
     assert code == 1 and "cancelled" in stderr and "waiting" not in stderr
     assert session.app.call("backend_status")["is_working"] and not users_cell.done()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+def test_its_turns_children_are_answered_and_cancelled_too(session: Session, assay: Start, model: Model) -> None:
+    model.says(call("delegate", tasks=["Ask"]), fence("input('Name? ')"), fence(WAITS))
+    command = assay("run", "Delegate")
+    session.printed_live("waiting")
+    command.send_signal(signal.SIGINT)
+    code, _, stderr = outcome(command)
+    assert code == 1 and "stdin has ended" in stderr
+    until(lambda: session.every("list_children")[0]["turn"]["status"] == "cancelled", "the child to end")
 
 
 def test_a_cancel_that_names_an_earlier_turn_does_nothing(session: Session, model: Model) -> None:
