@@ -47,7 +47,7 @@ impl Caller {
         Self { host: host.clone(), connection, pid, folder, sink, open_calls: TaskTracker::new() }
     }
 
-    /// Starts the call before it returns, so that cells join their queue in the order of the requests.
+    /// Gives the call its place before it returns, so that cells join their queue in the order of the requests.
     pub fn call(&self, text: &[u8]) {
         let Request { id, method, mut params } = match rpc::parse(text) {
             Ok(request) => request,

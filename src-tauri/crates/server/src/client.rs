@@ -64,7 +64,6 @@ impl Client {
         }
     }
 
-    /// The backend answers this at once, so its reply also shows that every earlier request has been taken up.
     pub fn backend_status(&self) -> impl Future<Output = Result<BackendStatus>> + Send + use<> {
         self.call_for(BACKEND_STATUS, json!({}))
     }

@@ -61,7 +61,8 @@ pub async fn run_turn(
     while events.try_recv().is_ok() {}
     let message = json!({"session_id": session_id, "text": options.prompt});
     let mut reply = client.call_for::<Turn>("run_message", message).shared();
-    client.backend_status().await?;
+    // A session's calls begin in order, so a `busy` refusal is known by the time that this one returns.
+    client.call("get_session", json!({"session_id": session_id})).await?;
     if let Some(Err(refusal)) = reply.clone().now_or_never() {
         return Err(refusal);
     }
