@@ -149,7 +149,7 @@ mod tests {
 
     #[test]
     fn a_lost_kernel_is_told_once() {
-        let generations = BTreeMap::from([(Language::R, "g1".to_owned())]);
+        let generations = BTreeMap::from([(Language::R, "g1".into())]);
         let (_, briefed) = brief(&Briefed::default(), Situation { generations, ..with(&[]) });
         let (note, briefed) = brief(&briefed, with(&[]));
         assert!(note.unwrap().contains("The R kernel has ended"));
