@@ -39,7 +39,8 @@ def session(launch, user_home):
 def test_a_package_holds_nothing_of_a_trashed_file(session, model, tmp_path):
     session.put({"patients.csv": f"name,age\n{PRIVATE},41\n", "unused.csv": PRIVATE})
     session.prints("open('count.txt', 'w').write(str(len(host.read_file('patients.csv'))))")
-    model.says(call("read_file", path="./patients.csv"), "Seen.")
+    forwarded = call("call_tool", name="read_file", arguments={"path": "patients.csv"})
+    model.says([call("read_file", path="./patients.csv"), forwarded], "Seen.")
     session.ask("Look at @patients.csv")
     for path in ("patients.csv", "unused.csv"):
         session.call("trash_file", path=path)

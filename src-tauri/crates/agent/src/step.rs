@@ -5,7 +5,7 @@ use assay_protocol::{CellStatus, Completion, Language, Message, Output, Stream, 
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    CallResult, PromptContext, Purpose, World,
+    CallResult, Conversation, PromptContext, Purpose, World,
     compaction::{self, CompactionError},
     fence, prompt, report,
 };
@@ -89,7 +89,7 @@ impl<'a, W: World> Stepper<'a, W> {
         if self.settings.plan_only {
             self.note(prompt::PLAN)?;
         }
-        let reply = self.unless_cancelled(self.ask_model()).await??;
+        let reply = self.ask_model().await?;
         let message = self.world.store_reply(&reply)?;
         self.open_calls = message.tool_calls.len();
         match reply.stop {
@@ -131,7 +131,7 @@ impl<'a, W: World> Stepper<'a, W> {
             let fills = |percent: u64| limit.is_some_and(|limit| tokens > limit / 100 * percent);
             let may_compact = compactions < MOST_COMPACTIONS;
             let compact_at = if compactions == 0 { COMPACT_AT_PERCENT } else { COMPACT_AGAIN_AT_PERCENT };
-            if fills(compact_at) && may_compact && compaction::compact(self.world, &conversation, limit).await? {
+            if fills(compact_at) && may_compact && self.compact(&conversation).await? {
                 compactions += 1;
                 continue;
             }
@@ -143,22 +143,25 @@ impl<'a, W: World> Stepper<'a, W> {
                      data in a file, or raise the context length in Settings."
                 )));
             }
-            let error = match self.world.complete(Purpose::Step, &request).await {
+            let error = match self.unless_cancelled(self.world.complete(Purpose::Step, &request)).await? {
                 Ok(reply) => return Ok(reply),
                 Err(error) => error,
             };
             if error.kind == ErrorKind::NoTools && !request.tools.is_empty() {
                 tracing::info!("the model takes no tools, so it works through fences");
                 self.world.disable_tools();
-            } else if error.kind == ErrorKind::ContextOverflow
-                && may_compact
-                && compaction::compact(self.world, &conversation, limit).await?
-            {
+            } else if error.kind == ErrorKind::ContextOverflow && may_compact && self.compact(&conversation).await? {
                 compactions += 1;
             } else {
                 return Err(TurnError::Failed(error.message));
             }
         }
+    }
+
+    /// Returns false if there is nothing that could be summarised.
+    async fn compact(&self, conversation: &Conversation) -> Result<bool, TurnError> {
+        let compacting = compaction::compact(self.world, conversation, self.settings.context_length);
+        Ok(self.unless_cancelled(compacting).await??)
     }
 
     /// A reply's action is its calls, or else its first block of code. A reply with neither is the answer.
@@ -267,6 +270,7 @@ impl<'a, W: World> Stepper<'a, W> {
         Ok(StepOutcome::Answered(Answer { text: answer, completion: Some(completion) }))
     }
 
+    /// The work is not started if the turn is cancelled already.
     async fn unless_cancelled<T>(&self, work: impl Future<Output = T>) -> Result<T, TurnError> {
         self.cancel.run_until_cancelled(work).await.ok_or(TurnError::Cancelled)
     }

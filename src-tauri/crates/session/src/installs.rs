@@ -33,7 +33,7 @@ impl<'a> Progress<'a> {
 
     fn finish<T>(mut self, result: Option<Result<T>>) -> Result<T> {
         let result = result.unwrap_or_else(|| Err(Error::unavailable(CANCELLED)));
-        tracing::info!(language = self.language.id(), is_ok = result.is_ok(), "an install ended");
+        tracing::info!(language = self.language.id(), is_ok = result.is_ok(), "an install or a build ended");
         self.error = result.as_ref().err().map(|error| error.message.clone());
         result
     }

@@ -15,7 +15,7 @@ use crate::{
     permissions::permit, plans, privacy, prompt_context, secrets, tables, tool_caller::ToolCaller,
 };
 
-/// `language` is that of the cell that calls, if one does.
+/// What a tool is given for one call. `language` is that of the cell that calls, if one does.
 pub fn context(guard: &SessionGuard, scope: &Scope, audience: Audience, language: Option<Language>) -> Result<Context> {
     Ok(Context {
         audience,

@@ -19,8 +19,9 @@ async fn after_a_cancel_at_any_point_nothing_more_is_started() {
         assert_eq!(outcome == TurnOutcome::Cancelled, index <= last_action, "at {index}, {operation:?}: {outcome:?}");
         let later = world.state().operations[index + 1..].to_vec();
         assert!(!later.iter().any(|later| later.is_action()), "at {index}, {operation:?}: {later:?}");
-        // Any calls that are left open are the last thing stored, so the caller can close them.
-        assert!(world.open_calls().len() <= 2);
+        // Calls that are left open are the last thing stored, so the caller can close them.
+        let open_calls = world.open_calls();
+        assert!(*operation != Operation::CallTool || !open_calls.is_empty(), "the cancelled call got a result");
     }
 }
 
