@@ -18,7 +18,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use crate::{broadcast::Sink, sys};
 
 /// How long an event waits for a reply that it can share a write with.
-const EVENT_DELAY: Duration = Duration::from_millis(1);
+const EVENT_DELAY: Duration = Duration::from_millis(4);
 /// With more than this waiting in memory, it is moved to a temporary file.
 const MEMORY_BYTES: usize = 8 * MIB;
 
