@@ -25,7 +25,7 @@ pub struct AgentState {
     pub role: AgentRole,
     pub runtime: Runtime,
     pub turn: Mutex<Option<RunningTurn>>,
-    /// The floor was left with no announcement, as when the end of a turn could not be stored.
+    /// A turn ended without emitting `TurnFinished`, as when its end could not be stored.
     pub was_left_silently: AtomicBool,
     /// Ends its turn, its cells and its kernels.
     pub closing: CancellationToken,
@@ -137,7 +137,7 @@ impl TurnGuard {
         Ok(Self { agent: agent.clone(), cancel })
     }
 
-    /// `announce` runs under the floor's lock, so a client that acts on what it says finds the floor free.
+    /// `announce` runs under the turn's lock, so a client that acts on its event can start the next turn.
     pub fn leave(&self, announce: impl FnOnce()) {
         let mut running = self.agent.turn.lock();
         if let Some(turn) = running.take_if(|turn| turn.cancel == self.cancel) {
