@@ -23,7 +23,7 @@ use crate::{
     budget::Budget,
     children::Children,
     shared::Shared,
-    state::{FileWork, RecentWork, Replays, SessionSecrets, Tracking, Work},
+    state::{ConsentSpan, FileWork, RecentSpans, Replays, SessionSecrets, Tracking},
     workspaces,
 };
 
@@ -81,7 +81,7 @@ pub struct LiveSession {
     pub file_work: FileWork,
     pub tracking: Tracking,
     pub secrets: SessionSecrets,
-    pub recent_work: RecentWork,
+    pub recent_spans: RecentSpans,
     /// Cancelled when the session is deleted or the app quits.
     pub closing: CancellationToken,
     /// What each cell of the notebook reads and writes, by its id.
@@ -117,7 +117,7 @@ impl LiveSession {
             file_work: FileWork::default(),
             tracking: Tracking::default(),
             secrets: Default::default(),
-            recent_work: RecentWork::default(),
+            recent_spans: RecentSpans::default(),
             closing,
             shared,
             names: Mutex::default(),
@@ -263,10 +263,10 @@ impl SessionGuard {
     }
 
     /// The work that the user's answers about files hold for: the root's turn, or else this one cell of the user's.
-    pub fn current_work(&self, scope: &Scope) -> Arc<Work> {
+    pub fn consent_span(&self, scope: &Scope) -> Arc<ConsentSpan> {
         let root_turn = self.budget.as_ref().and_then(|budget| budget.scope.turn_id.as_ref());
         match root_turn.or(scope.turn_id.as_ref()) {
-            Some(turn_id) => self.recent_work.of_turn(turn_id),
+            Some(turn_id) => self.recent_spans.of_turn(turn_id),
             None => Arc::default(),
         }
     }

@@ -9,11 +9,11 @@ use assay_protocol::{ArtifactSource, Error, PermissionKind, Result, Scope};
 use assay_sandbox::{Change, ChangeKind};
 use assay_versions::{Risk, RiskKind};
 
-use super::work::Question;
+use super::question::Question;
 use crate::{
     live::LiveSession,
     shared::Shared,
-    state::Work,
+    state::ConsentSpan,
     tracking::{Tracked, waived},
 };
 
@@ -29,15 +29,15 @@ pub struct Requester {
 pub async fn permit_changes(
     tracked: &Tracked,
     scope: &Scope,
-    work: &Arc<Work>,
+    span: &Arc<ConsentSpan>,
     changes: Vec<Change>,
     requester: Requester,
 ) -> Result<()> {
     let live = tracked.live();
     let risks = {
         let tracked = tracked.clone();
-        let work = work.clone();
-        live.shared.blocking(move |_| risks(&tracked, &work, &changes)).await?
+        let span = span.clone();
+        live.shared.blocking(move |_| risks(&tracked, &span, &changes)).await?
     };
     for Risk { kind, path } in risks {
         let cause = kind.in_words();
@@ -55,7 +55,7 @@ pub async fn permit_changes(
             wider_target,
             only_for,
         };
-        if question.ask(live, scope, work).await.is_none() {
+        if question.ask(live, scope, span).await.is_none() {
             return Err(Error::denied(format!("The user did not allow changing {path:?}. {cause}")));
         }
     }
@@ -70,7 +70,7 @@ pub async fn irreplaceable(live: &Arc<LiveSession>, paths: Vec<String>) -> Resul
         let mut found = Vec::new();
         for path in paths {
             let change = Change { path: real_root.join(&path), kind: ChangeKind::Modify };
-            if !risks(&tracked, &Work::default(), &[change])?.is_empty() {
+            if !risks(&tracked, &ConsentSpan::default(), &[change])?.is_empty() {
                 found.push(path);
             }
         }
@@ -86,7 +86,7 @@ fn real_root(tracked: &Tracked) -> Result<PathBuf> {
 }
 
 /// What the changes would put beyond recovery. A file that has no copy yet gets one now, if it can.
-fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>> {
+fn risks(tracked: &Tracked, span: &ConsentSpan, changes: &[Change]) -> Result<Vec<Risk>> {
     let root = tracked.tracker().root();
     let real_root = real_root(tracked)?;
     let mut risks = Vec::new();
@@ -96,7 +96,7 @@ fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>
         let Some(path) = path_in_workspace(&real_root, &real) else { continue };
         let exists = kind != ChangeKind::Create;
         if let Some(risk) = assay_versions::unversioned_folder_around(root, &path, exists) {
-            if !work.owns(&risk.path) || assay_versions::is_git_hook(&path) {
+            if !span.owns(&risk.path) || assay_versions::is_git_hook(&path) {
                 risks.push(risk);
             }
             continue;
@@ -107,7 +107,7 @@ fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>
         let Ok(found) = real.symlink_metadata() else { continue };
         if found.is_dir() && kind == ChangeKind::Remove {
             waiting.extend(real.read_dir().into_iter().flatten().flatten().map(|entry| (entry.path(), kind)));
-        } else if work.owns(&path) {
+        } else if span.owns(&path) {
             continue;
         } else if found.is_symlink() {
             risks.push(Risk { kind: RiskKind::Link, path });
@@ -116,7 +116,7 @@ fn risks(tracked: &Tracked, work: &Work, changes: &[Change]) -> Result<Vec<Risk>
         } else if found.is_file() && found.len() > 0 && !keep_copy(tracked, &path)? {
             risks.push(tracked.tracker().risk_without_copy(&path, found.len()));
         } else if found.is_file() && kind == ChangeKind::Modify {
-            work.adopt(path);
+            span.adopt(path);
         }
     }
     if !risks.is_empty() {

@@ -14,7 +14,7 @@ use assay_protocol::{Output, PermissionKind, Scope, Stream};
 use assay_sandbox::FileGate;
 use regex::Regex;
 
-use super::{kernel_gate::KernelFileGate, work::Question};
+use super::{kernel_gate::KernelFileGate, question::Question};
 use crate::{
     file_work,
     live::SessionGuard,
@@ -81,7 +81,7 @@ pub async fn ask_about_refusals(
 
     let refusals: Vec<&str> =
         complaints.lines().filter(|line| REFUSALS.iter().any(|refusal| line.contains(refusal))).collect();
-    let (scope, work) = gate.current();
+    let (scope, span) = gate.current();
     for path in gate.read_only().iter().filter(|path| refusals.iter().any(|line| line.contains(*path))) {
         let detail =
             Some("Assay has no copy of it. On this system, a yes holds for the rest of the session.".to_owned());
@@ -94,7 +94,7 @@ pub async fn ask_about_refusals(
             wider_target: None,
             only_for: None,
         };
-        if question.ask(guard, &scope, &work).await.is_some() && guard.shared.store.unprotect(&guard.id, path).is_ok() {
+        if question.ask(guard, &scope, &span).await.is_some() && guard.shared.store.unprotect(&guard.id, path).is_ok() {
             gate.ask_for_new_sandbox(&format!("Changing {path:?}"));
         }
     }

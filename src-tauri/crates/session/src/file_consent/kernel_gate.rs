@@ -22,7 +22,7 @@ use crate::{
     file_work,
     live::{LiveSession, SessionGuard},
     permissions::readable_folders,
-    state::Work,
+    state::ConsentSpan,
     tracking::Tracked,
 };
 
@@ -35,7 +35,7 @@ pub struct KernelFileGate {
     real_root: PathBuf,
     identity: Option<FolderIdentity>,
     /// The running cell's, or the last one's.
-    current: Mutex<(Scope, Arc<Work>)>,
+    current: Mutex<(Scope, Arc<ConsentSpan>)>,
     cell_id: Mutex<CellId>,
     /// The folders that the user has opened to this kernel.
     opened: Mutex<Vec<PathBuf>>,
@@ -80,7 +80,7 @@ impl KernelFileGate {
 
     pub fn begin_cell(&self, guard: &SessionGuard, scope: &Scope, cell_id: &CellId) {
         *self.cell_id.lock() = cell_id.clone();
-        *self.current.lock() = (scope.clone(), guard.current_work(scope));
+        *self.current.lock() = (scope.clone(), guard.consent_span(scope));
     }
 
     pub fn take_notes(&self) -> Vec<String> {
@@ -111,7 +111,7 @@ impl KernelFileGate {
         self.note(format!("{what} is allowed, and works from the next cell on. Run this cell again."));
     }
 
-    pub(super) fn current(&self) -> (Scope, Arc<Work>) {
+    pub(super) fn current(&self) -> (Scope, Arc<ConsentSpan>) {
         self.current.lock().clone()
     }
 
@@ -141,8 +141,8 @@ impl FileGate for KernelFileGate {
         if file_work::link_targets(&live).is_ok_and(|targets| targets.contains(&path)) {
             return Some(path);
         }
-        let (scope, work) = self.current();
-        let opened = permit_read(&live, &scope, &work, &folder).await.map_err(|error| self.note(error.message)).ok()?;
+        let (scope, span) = self.current();
+        let opened = permit_read(&live, &scope, &span, &folder).await.map_err(|error| self.note(error.message)).ok()?;
         self.opened.lock().push(opened.clone());
         crate::secrets::watch_folder(&live, &opened);
         Some(opened)
@@ -165,13 +165,13 @@ impl FileGate for KernelFileGate {
         if is_plain_folder {
             return ChangeAnswer::GivenForNewFiles;
         }
-        let (scope, work) = self.current();
+        let (scope, span) = self.current();
         let tracked = Tracked::at(&live, &self.root);
         // Git calls itself by several paths.
         let program = command.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default();
         let id = format!("{} {program}", self.cell_id.lock());
         let requester = Requester { id, command: shown_command(&command) };
-        match permit_changes(&tracked, &scope, &work, changes, requester).await {
+        match permit_changes(&tracked, &scope, &span, changes, requester).await {
             Ok(()) => ChangeAnswer::Given,
             Err(error) => {
                 self.note(error.message);
@@ -182,18 +182,18 @@ impl FileGate for KernelFileGate {
 
     fn created(&self, path: PathBuf, from: Option<PathBuf>) {
         let Some(path) = path_in_workspace(&self.real_root, &path) else { return };
-        let (_, work) = self.current();
+        let (_, span) = self.current();
         let from = from.and_then(|from| path_in_workspace(&self.real_root, &from));
         if let Some(from) = &from {
-            work.follow_rename(from, &path);
+            span.follow_rename(from, &path);
         }
-        // A yes to moving a file is no yes to overwriting it later, unless it was the work's own or has a copy.
+        // A yes to moving a file is no yes to overwriting it later, unless it was the span's own or has a copy.
         let was_safe = |from: &String| {
             let tracked = self.live.upgrade().and_then(|live| Tracked::existing(&live));
-            work.owns(from) || tracked.is_some_and(|tracked| tracked.tracker().had_copy(from))
+            span.owns(from) || tracked.is_some_and(|tracked| tracked.tracker().had_copy(from))
         };
         if from.as_ref().is_none_or(was_safe) {
-            work.adopt(path);
+            span.adopt(path);
         }
     }
 
@@ -207,7 +207,7 @@ fn only_looks_at_repository(command: &[String]) -> bool {
     let mut words = command.iter().skip(1).map(String::as_str);
     while let Some(word) = words.next() {
         match word {
-            "-c" | "-C" | "--git-dir" | "--work-tree" => drop(words.next()),
+            "-c" | "-C" | "--git-dir" | "--span-tree" => drop(words.next()),
             option if option.starts_with('-') => {}
             subcommand => return matches!(subcommand, "status" | "diff" | "describe"),
         }

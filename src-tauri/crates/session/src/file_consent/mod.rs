@@ -3,9 +3,9 @@
 mod changes;
 mod fixed_sandbox;
 mod kernel_gate;
+mod question;
 mod reads;
 mod tools;
-mod work;
 
 pub use changes::irreplaceable;
 pub use fixed_sandbox::{ask_about_refusals, replace_if_outgrown};

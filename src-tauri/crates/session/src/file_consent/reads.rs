@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use assay_protocol::{Error, PermissionKind, Result, Scope};
 
-use super::work::Question;
-use crate::{live::LiveSession, permissions::readable_folders, state::Work};
+use super::question::Question;
+use crate::{live::LiveSession, permissions::readable_folders, state::ConsentSpan};
 
 /// Returns the folder that was opened: `folder`, or one around it.
-pub async fn permit_read(live: &LiveSession, scope: &Scope, work: &Work, folder: &Path) -> Result<PathBuf> {
+pub async fn permit_read(live: &LiveSession, scope: &Scope, span: &ConsentSpan, folder: &Path) -> Result<PathBuf> {
     if let Some(allowed) = readable_folders(live)?.into_iter().find(|allowed| folder.starts_with(allowed)) {
         return Ok(allowed);
     }
@@ -23,7 +23,7 @@ pub async fn permit_read(live: &LiveSession, scope: &Scope, work: &Work, folder:
         wider_target,
         only_for: None,
     };
-    question.ask(live, scope, work).await.ok_or_else(|| {
+    question.ask(live, scope, span).await.ok_or_else(|| {
         Error::denied(format!(
             "The user did not allow reading \"{}\", which is outside the workspace.",
             folder.display()

@@ -40,7 +40,7 @@ pub async fn open_folder_for_tool(
     if is_hidden || folder.parent().is_none() || assay_sandbox::is_system_path(&real) {
         return Ok(());
     }
-    permit_read(guard, scope, &guard.current_work(scope), folder).await?;
+    permit_read(guard, scope, &guard.consent_span(scope), folder).await?;
     secrets::watch_folder(guard.live(), folder);
     context.workspace = Workspace::new(folder.to_owned()).with_hidden(move || hidden);
     call.set_path(argument, real.to_string_lossy().into_owned());
@@ -79,11 +79,11 @@ async fn permit_change(guard: &SessionGuard, scope: &Scope, path: &str, kind: Ch
     let path = real_root.join(&place);
     let is_new = kind == ChangeKind::Modify && path.symlink_metadata().is_err();
     let change = Change { path, kind: if is_new { ChangeKind::Create } else { kind } };
-    let work = guard.current_work(scope);
+    let span = guard.consent_span(scope);
     let requester = Requester { id: assay_store::new_id(), command: None };
-    permit_changes(&Tracked::at(guard.live(), root), scope, &work, vec![change], requester).await?;
+    permit_changes(&Tracked::at(guard.live(), root), scope, &span, vec![change], requester).await?;
     if is_new {
-        work.adopt(place);
+        span.adopt(place);
     }
     Ok(())
 }

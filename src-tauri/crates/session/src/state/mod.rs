@@ -3,6 +3,7 @@
 //! Nothing here knows either of those. The code that needs a session is in the feature's own module.
 
 mod builds;
+mod consent_span;
 mod file_work;
 mod jobs;
 mod logins;
@@ -11,9 +12,9 @@ mod models;
 mod replays;
 mod secrets;
 mod tracking;
-mod work;
 
 pub use builds::Builds;
+pub use consent_span::{ConsentSpan, FileAnswer, RecentSpans};
 pub use file_work::FileWork;
 pub use jobs::Jobs;
 pub use machine::Machine;
@@ -21,4 +22,3 @@ pub use models::{Model, Models, model_error};
 pub use replays::{CheckedScript, ReplayOutcome, Replays};
 pub use secrets::{CurrentMask, SecretSearch, SessionSecrets};
 pub use tracking::{Tracking, WorkspaceTracker};
-pub use work::{FileAnswer, RecentWork, Work};

@@ -14,15 +14,15 @@ const REMEMBERED_TURNS: usize = 4;
 
 /// The work of a session's last few turns, the latest first.
 #[derive(Default)]
-pub struct RecentWork(Mutex<VecDeque<(TurnId, Arc<Work>)>>);
+pub struct RecentSpans(Mutex<VecDeque<(TurnId, Arc<ConsentSpan>)>>);
 
-impl RecentWork {
-    pub fn of_turn(&self, turn_id: &TurnId) -> Arc<Work> {
+impl RecentSpans {
+    pub fn of_turn(&self, turn_id: &TurnId) -> Arc<ConsentSpan> {
         let mut recent = self.0.lock();
         if let Some((_, work)) = recent.iter().find(|(id, _)| id == turn_id) {
             return work.clone();
         }
-        let work = Arc::<Work>::default();
+        let work = Arc::<ConsentSpan>::default();
         recent.push_front((turn_id.clone(), work.clone()));
         recent.truncate(REMEMBERED_TURNS);
         work
@@ -30,7 +30,7 @@ impl RecentWork {
 }
 
 #[derive(Default)]
-pub struct Work {
+pub struct ConsentSpan {
     /// The workspace's files and folders that this work made, and the files that it has changed since they were copied.
     own: Mutex<BTreeSet<String>>,
     /// Locked while a card is open, so that parallel processes raise one card between them.
@@ -46,7 +46,7 @@ pub struct FileAnswer {
     pub only_for: Option<String>,
 }
 
-impl Work {
+impl ConsentSpan {
     pub fn owns(&self, path: &str) -> bool {
         self.own.lock().contains(path)
     }

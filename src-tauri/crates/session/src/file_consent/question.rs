@@ -7,7 +7,7 @@ use assay_protocol::{PermissionKind, Scope};
 use crate::{
     live::LiveSession,
     permissions,
-    state::{FileAnswer, Work},
+    state::{ConsentSpan, FileAnswer},
 };
 
 /// After this many cards for neighbours, the next one is for the folder that holds them.
@@ -27,9 +27,9 @@ pub struct Question<'a> {
 
 impl Question<'_> {
     /// Returns the target that was allowed, which may be wider than the question's.
-    pub async fn ask(self, live: &LiveSession, scope: &Scope, work: &Work) -> Option<PathBuf> {
+    pub async fn ask(self, live: &LiveSession, scope: &Scope, span: &ConsentSpan) -> Option<PathBuf> {
         let Question { kind, target, detail, follows_folder, wider_target, only_for } = self;
-        let mut answers = work.answers.lock().await;
+        let mut answers = span.answers.lock().await;
         let of_kind = || answers.iter().filter(|answered| answered.kind == kind);
         let settles = |answered: &&FileAnswer| {
             answered.target == target
