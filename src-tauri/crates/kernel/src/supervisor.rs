@@ -110,7 +110,7 @@ impl Supervisor {
                     (Ok(permit), Some(event)) => permit.send(event),
                     _ => return Termination::Stopped,
                 },
-                Some(()) = async { Some(sleep_until(output_due?.into()).await) } => {}
+                () = async { sleep_until(output_due.unwrap_or_else(Instant::now).into()).await }, if output_due.is_some() => {}
                 () = self.outbox.write_some() => {}
                 exit = self.process.wait() => return Termination::Exited(exit),
                 Some(incoming) = self.inbox.next() => {
@@ -126,7 +126,8 @@ impl Supervisor {
         match (request, &mut self.cell) {
             (KernelRequest::Execute(execution), _) => self.begin_cell(execution),
             (KernelRequest::Interrupt, Some(cell)) => {
-                if cell.interrupt(&self.process, &self.outbox) {
+                let were_calls_refused = cell.interrupt(&self.process, &self.outbox);
+                if were_calls_refused {
                     self.unsent_events.push_back(KernelEvent::CallsCancelled);
                 }
             }

@@ -126,8 +126,8 @@ impl Recording<'_> {
         if let Some(known) =
             known.filter(|it| it.is_kept && [it.source, self.author.source] == [ArtifactSource::Found; 2])
         {
-            copy_budget.bytes = copy_budget.bytes + known.size;
-            copy_budget.files = copy_budget.files + 1;
+            copy_budget.bytes += known.size;
+            copy_budget.files += 1;
         }
         let copy = self.copy(path, file.len(), copy_budget).unwrap_or_else(|error| {
             tracing::warn!(%error, "could not copy a file, so it is recorded without a copy");
@@ -149,8 +149,8 @@ impl Recording<'_> {
         if size > self.tracker.limits.file_bytes.min(copy_budget.bytes) || copy_budget.files == 0 || !fits_disk() {
             return Ok(None);
         }
-        copy_budget.bytes = copy_budget.bytes - size;
-        copy_budget.files = copy_budget.files - 1;
+        copy_budget.bytes -= size;
+        copy_budget.files -= 1;
         let own_read = self.tracker.begin_own_read(path);
         let file = sys::open(self.root, path)?;
         drop(own_read);

@@ -207,7 +207,7 @@ fn only_looks_at_repository(command: &[String]) -> bool {
     let mut words = command.iter().skip(1).map(String::as_str);
     while let Some(word) = words.next() {
         match word {
-            "-c" | "-C" | "--git-dir" | "--span-tree" => drop(words.next()),
+            "-c" | "-C" | "--git-dir" | "--work-tree" => drop(words.next()),
             option if option.starts_with('-') => {}
             subcommand => return matches!(subcommand, "status" | "diff" | "describe"),
         }

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 /// A turn must outlast the cells that the user runs during it.
 const REMEMBERED_TURNS: usize = 4;
 
-/// The work of a session's last few turns, the latest first.
+/// The spans of a session's last few turns, the latest first.
 #[derive(Default)]
 pub struct RecentSpans(Mutex<VecDeque<(TurnId, Arc<ConsentSpan>)>>);
 
@@ -31,7 +31,7 @@ impl RecentSpans {
 
 #[derive(Default)]
 pub struct ConsentSpan {
-    /// The workspace's files and folders that this work made, and the files that it has changed since they were copied.
+    /// The workspace's files and folders that this span made, and the files that it has changed since they were copied.
     own: Mutex<BTreeSet<String>>,
     /// Locked while a card is open, so that parallel processes raise one card between them.
     pub answers: tokio::sync::Mutex<Vec<FileAnswer>>,
@@ -55,7 +55,7 @@ impl ConsentSpan {
         self.own.lock().insert(path);
     }
 
-    /// What was in a renamed folder is still this work's own.
+    /// What was in a renamed folder is still this span's own.
     pub fn follow_rename(&self, from: &str, to: &str) {
         let mut own = self.own.lock();
         let prefix = format!("{from}/");
