@@ -14,9 +14,10 @@ use crate::{
 pub async fn close(backend: &Backend, signal: Option<QuitSignal>) {
     if backend.leave() && signal != Some(QuitSignal::Terminate) {
         terminal::err("Other clients use this backend, so it runs until they leave. Ctrl-C ends it for all of them.\n");
+        let asked_to_end = async { while matches!(sys::asked_to_quit().await, Ok(QuitSignal::HangUp)) {} };
         tokio::select! {
             () = backend.close() => {}
-            Ok(_) = sys::asked_to_quit() => {}
+            () = asked_to_end => {}
         }
     }
     backend.shut_down().await;

@@ -1,5 +1,7 @@
 //! `assay serve`: the API on stdin and stdout.
 
+use std::time::Duration;
+
 use assay_protocol::{Error, Result};
 use assay_server::{AttachOptions, Backend, Stdio};
 
@@ -8,6 +10,8 @@ use crate::{
     sys::{self, QuitSignal},
     terminal,
 };
+
+const READER_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -45,11 +49,25 @@ pub async fn serve(options: Options) -> Result<bool> {
     };
     if backend.leave() && signal != Some(QuitSignal::Terminate) {
         // The backend goes on for its other clients, and this one ends now.
-        tokio::join!(stdio.finish(), lifetime::close(&backend, signal));
+        tokio::join!(finish(&stdio, signal), lifetime::close(&backend, signal));
     } else {
         // A shutdown ends the open calls, and their replies are still written.
         lifetime::close(&backend, signal).await;
-        stdio.finish().await;
+        finish(&stdio, signal).await;
     }
     Ok(true)
+}
+
+/// Writes the last replies. After a signal, a reader that has stalled is not waited for.
+async fn finish(stdio: &Stdio, signal: Option<QuitSignal>) {
+    let give_up = async {
+        if signal.is_none() && sys::asked_to_quit().await.is_err() {
+            return std::future::pending().await;
+        }
+        tokio::time::sleep(READER_PATIENCE).await;
+    };
+    tokio::select! {
+        () = stdio.finish() => {}
+        () = give_up => {}
+    }
 }

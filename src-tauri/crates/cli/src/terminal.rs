@@ -26,7 +26,7 @@ pub fn warn_of_damage(app: &App) {
     }
 }
 
-/// Completes on Ctrl-C or `SIGTERM`, or when nobody reads stdout any more.
+/// Completes on a signal to quit, or when nobody reads stdout any more.
 pub async fn asked_to_stop() {
     tokio::select! {
         Ok(_) = crate::sys::asked_to_quit() => {}

@@ -39,6 +39,12 @@ export function reduceRuns(runs: Runs, event: AppEvent): Runs {
   }
 }
 
+/** The live state of a cell whose start was missed, from its record so far. */
+export function runFromRecord(cell: Cell): Run | undefined {
+  if (cell.status !== null || cell.state_revision === null) return undefined;
+  return { revision: cell.state_revision, outputs: cell.outputs.reduce(append, []), status: null };
+}
+
 function append(outputs: Output[], output: Output): Output[] {
   if (output.output_type === "stream") {
     const last = outputs.at(-1);

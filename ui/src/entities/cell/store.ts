@@ -5,7 +5,7 @@ import type { Activity, AppEvent, Cell } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
 import { runInBackground } from "@/shared/state/notices";
-import { withLiveRun, hasRun, reduceRuns, type Runs } from "./reducer";
+import { withLiveRun, hasRun, reduceRuns, runFromRecord, type Runs } from "./reducer";
 
 /** Covers every session, so that a session opened while a cell runs shows the output so far. */
 const useRuns = create<Runs>(() => ({}));
@@ -66,13 +66,40 @@ function flushThrottled() {
   setTimeout(flushThrottled, RENDER_INTERVAL_MS);
 }
 
+/** For each cell whose start was missed and whose record is being fetched: whether it has had an event since. */
+const joining = new Map<string, boolean>();
+const MAX_JOIN_FETCHES = 3;
+
+/** Follows a cell that began before this page did. A record may lack output that overtook it, so it is fetched again. */
+async function joinRun(session_id: string, cell_id: string) {
+  try {
+    for (let fetches = 0; fetches < MAX_JOIN_FETCHES && joining.get(cell_id) !== false; fetches++) {
+      joining.set(cell_id, false);
+      const run = runFromRecord(await call("get_cell", { session_id, cell_id }));
+      flushEvents();
+      // The cell may have finished meanwhile.
+      if (!run || !joining.has(cell_id)) return;
+      useRuns.setState({ [cell_id]: run });
+    }
+  } finally {
+    joining.delete(cell_id);
+  }
+}
+
 export function applyCellEvent(event: AppEvent, openId: string | null) {
+  if (OUTPUT_EVENTS.has(event.type) && "cell_id" in event && event.cell_id !== null) {
+    if (joining.has(event.cell_id)) joining.set(event.cell_id, true);
+    else if (openId !== null && event.session_id === openId && !(event.cell_id in useRuns.getState())) {
+      runInBackground(joinRun(openId, event.cell_id).catch(unlessGone));
+    }
+  }
   pendingEvents.push(event);
   // Any other event, such as a prompt for input, first flushes the output that preceded it.
   if (!OUTPUT_EVENTS.has(event.type)) flushEvents();
   else if (!isThrottled) flushThrottled();
   if (event.type !== "notebook_cell_finished") return;
   const { cell_id, session_id } = event;
+  joining.delete(cell_id);
   if (session_id === null || session_id !== openId) {
     useRuns.setState((runs) => without(runs, cell_id), true);
     return;

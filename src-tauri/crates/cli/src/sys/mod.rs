@@ -10,6 +10,9 @@ pub use system::asked_to_quit;
 pub enum QuitSignal {
     /// Ctrl-C.
     Interrupt,
+    /// The terminal has closed. The signal can come more than once.
+    #[cfg_attr(windows, allow(dead_code))]
+    HangUp,
     /// `SIGTERM`, or on Windows the closing of the console. The process may be killed soon after.
     Terminate,
 }

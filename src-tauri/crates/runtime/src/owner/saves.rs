@@ -25,7 +25,10 @@ impl KernelOwner {
     ) -> Result<Checkpoint> {
         let saved = self.save(&SaveReason::Checkpoint { patience }, ticket.as_ref(), stop).await;
         let snapshot_id = match saved.unwrap_or_else(|| Err(interrupted())) {
-            Ok(Some(snapshot_id)) => Some(snapshot_id),
+            Ok(Some(snapshot_id)) => {
+                self.announce_result("", None);
+                Some(snapshot_id)
+            }
             Ok(None) => self.context.last_snapshot()?.filter(|last| last.is_asleep).map(|last| last.id),
             Err(error) => return Ok(Checkpoint::Missed(error.message)),
         };

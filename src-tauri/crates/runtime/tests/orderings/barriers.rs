@@ -34,6 +34,15 @@ async fn a_checkpoint_has_the_cells_that_were_queued_before_it_and_no_others() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_clients_hear_of_a_checkpoint() {
+    let agent = Agent::new();
+    agent.run("a").await;
+    let snapshot_id = agent.checkpoint().await;
+    let last_status = agent.application.announced.lock().pop().unwrap();
+    assert_eq!(last_status.snapshot.unwrap().snapshot_id, snapshot_id);
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_checkpoint_of_an_unused_kernel_waits_for_nothing_and_starts_nothing() {
     let agent = Agent::new();
     let _running = agent.submit(OTHER, "wait");
