@@ -13,7 +13,9 @@ CALLS_HOST = "import os, time\nprint('waiting')\nwhile not os.path.exists('go'):
 @contextmanager
 def busy_store(home):
     """Holds the ledger's write lock, as another program would."""
-    ledger = sqlite3.connect(home / "assay.db", timeout=PATIENCE_S, isolation_level=None)
+    ledger = sqlite3.connect(
+        f"{(home / 'store/assay.db').as_uri()}?mode=rw", uri=True, timeout=PATIENCE_S, isolation_level=None
+    )
     try:
         ledger.execute("begin immediate")
         yield

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::{runtime::Handle, time::timeout};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{broadcast::Broadcast, watches::Watches};
+use crate::{broadcast::Broadcast, sys, watches::Watches};
 
 /// How long a connection that is ending waits for the replies to its open calls.
 pub const REPLY_GRACE: Duration = Duration::from_secs(1);
@@ -57,6 +57,7 @@ pub struct BackendStatus {
 impl Host {
     /// The membership is that of this process.
     pub fn open(id: String, is_shared: bool) -> Result<(Arc<Self>, Membership)> {
+        sys::release_large_allocations();
         let events = Arc::new(Broadcast::default());
         let publisher = events.clone();
         let pid = std::process::id();

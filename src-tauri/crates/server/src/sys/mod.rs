@@ -5,5 +5,6 @@
 mod system;
 
 pub use system::{
-    AcceptedStream, Listener, Stream, close_stdout, connect, create_private_folder, nonblocking_stdout, remove_socket,
+    AcceptedStream, Listener, Stream, close_stdout, connect, create_private_folder, nonblocking_stdout,
+    release_large_allocations, remove_socket,
 };

@@ -127,3 +127,16 @@ pub fn close_stdout() {
         unsafe { libc::dup2(null.as_raw_fd(), libc::STDOUT_FILENO) };
     }
 }
+
+/// Has large blocks go back to the system when they are freed.
+///
+/// By default, glibc keeps blocks of up to 32 MiB for the thread that freed them. Calls run on many threads, so the peak
+/// of memory would be the sum of theirs.
+pub fn release_large_allocations() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the calls take no pointers, and only change thresholds of the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
+    }
+}

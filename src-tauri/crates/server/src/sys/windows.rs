@@ -157,3 +157,6 @@ impl Drop for LocalMemory {
         unsafe { LocalFree(self.0) };
     }
 }
+
+/// The system's heap already gives large blocks back when they are freed.
+pub fn release_large_allocations() {}
