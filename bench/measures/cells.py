@@ -15,7 +15,7 @@ CODE = "x = 1"
 
 def python(product: Product) -> Iterator[Row]:
     yield Row("First Python cell", "ipykernel", first(product, "python"), 0.12)
-    yield Row("Warm Python cell", "ipykernel", warm(product, "python"), 0.2)
+    yield Row("Warm Python cell", "ipykernel", warm(product, "python"), 0.15)
 
 
 def r(product: Product) -> Iterator[Row]:

@@ -137,6 +137,7 @@ pub fn release_large_allocations() {
     // SAFETY: the calls take no pointers, and only change thresholds of the allocator.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
+        // A snapshot's chunks are smaller than that, and their memory must be reused, not mapped again for each.
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
     }
 }
