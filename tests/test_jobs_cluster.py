@@ -34,7 +34,8 @@ def test_slurm_runs_refuses_kills_and_cancels_while_the_app_is_away(launch, mode
     assert "partition" in job(session, nowhere)["detail"]
     assert ended(session, array)["returned"] == ["1.txt", "2.txt"]
     assert (session.workspace / "2.txt").read_text() == "ready 2 hello\n"
-    assert (ended(session, failing)["exit_code"], log(session, failing)) == (7, "oops\n")
+    # The job's login shell reads the machine's own profile, which may print first.
+    assert (ended(session, failing)["exit_code"], log(session, failing).splitlines()[-1]) == (7, "oops")
     assert ended(session, greedy)["cause"] == "out_of_memory"
     assert ended(session, cancelled)["state"] == "cancelled"
 
@@ -61,7 +62,7 @@ def test_one_login_through_a_jump_host_serves_until_the_connection_is_lost(launc
     (session.workspace / "in.bin").write_bytes(content := os.urandom(5 << 20))
     script = "echo up; until [ -e go ]; do sleep 0.1; done; cp in.bin out.bin"
     job_id = submit(session, model, script, inputs=["in.bin"], outputs=["out.bin"], time="5")
-    until(lambda: log(session, job_id) == "up\n", "the log")
+    until(lambda: log(session, job_id).endswith("up\n"), "the log")
     (only,) = connections()
 
     psutil.Process(only).kill()

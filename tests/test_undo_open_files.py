@@ -149,6 +149,7 @@ def test_a_database_that_a_crash_closed_is_listed_and_goes_back_whole(launch, mo
     # A worker that outlives the app closes the database in the same way.
     with closing(sqlite3.connect(session.workspace / "lab.db")) as db:
         db.execute("SELECT * FROM t")
+    assert not (session.workspace / "lab.db-wal").exists()
     session = launch().open(session.id)
     assert "lab.db" in undo(session)["unattributed"]
     session.call("revert_unattributed", turn_id=done["turn_id"])

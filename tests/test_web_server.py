@@ -153,6 +153,25 @@ def test_the_token_is_in_no_command_line_log_or_cell(start: Start, home: Path, t
     assert [path for path in home.rglob("*") if path.is_file() and server.token.encode() in path.read_bytes()] == []
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no sandbox")
+def test_a_token_that_is_printed_to_a_file_is_hidden_from_cells(
+    app: App, environment: dict[str, str], tmp_path: Path
+) -> None:
+    (folder := tmp_path / "study").mkdir()
+    session = app.create(workspace=str(folder))
+    session.run("x = 5")
+    with (folder / "nohup.out").open("w") as printed:
+        server = subprocess.Popen([BINARY, "web", "--no-open"], env=environment, stdout=printed)
+    try:
+        token = until(lambda: (folder / "nohup.out").read_text().partition("?token=")[2].strip(), "the address")
+        cell = session.run("print(x); print(open('nohup.out').read())")
+        assert stream(cell).startswith("5") and token not in str(cell)
+        assert token not in str(session.run("print(host.read_file('nohup.out'))"))
+    finally:
+        server.kill()
+        server.wait()
+
+
 def test_what_stops_a_start_is_named(environment: dict[str, str], tmp_path: Path) -> None:
     def failure(*options: str, **env: str) -> str:
         command = [BINARY, "web", "--no-open", *options]

@@ -72,6 +72,7 @@ fn run() -> tauri::Result<()> {
         .on_menu_event(menus::handle_event)
         .setup(move |app| {
             window::open(app.handle(), folder.as_deref())?;
+            quit::quit_on_signal(app.handle().clone());
             if is_only_window && let Some(folder) = folder {
                 launches::watch_later_launches(app.handle(), &folder);
             }

@@ -79,6 +79,16 @@ pub fn request(app: &AppHandle) {
     });
 }
 
+/// A logout, a `kill` or the closing of the terminal leaves no time for a question, but the variables are still saved.
+pub fn quit_on_signal(app: AppHandle) {
+    async_runtime::spawn(async move {
+        if assay_server::asked_to_quit().await.is_ok() {
+            let_page_store_text(&app).await;
+            app.exit(0);
+        }
+    });
+}
+
 /// For the end of the event loop. The system can end the app without a request, and other clients cannot hold that up.
 pub fn shut_down_now(app: &AppHandle) {
     async_runtime::block_on(async {
@@ -89,10 +99,8 @@ pub fn shut_down_now(app: &AppHandle) {
 }
 
 fn begin(app: AppHandle) {
-    HAS_BEGUN.store(true, Ordering::SeqCst);
-    let _ = app.emit(QUITTING_EVENT, ());
     async_runtime::spawn(async move {
-        let _ = timeout(PAGE_TIMEOUT, PAGE_IS_READY.notified()).await;
+        let_page_store_text(&app).await;
         let backend = app.state::<BackendLink>().take_for_quit().await;
         if let Some(backend) = backend {
             if backend.leave() {
@@ -102,6 +110,12 @@ fn begin(app: AppHandle) {
         }
         app.exit(0);
     });
+}
+
+async fn let_page_store_text(app: &AppHandle) {
+    HAS_BEGUN.store(true, Ordering::SeqCst);
+    let _ = app.emit(QUITTING_EVENT, ());
+    let _ = timeout(PAGE_TIMEOUT, PAGE_IS_READY.notified()).await;
 }
 
 fn close_window_only(app: &AppHandle) {

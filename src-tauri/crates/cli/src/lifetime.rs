@@ -1,20 +1,17 @@
 //! Ends a command cleanly: its own application, or a backend that it may be running for other clients too.
 
 use assay_protocol::Result;
-use assay_server::Backend;
+use assay_server::{Backend, QuitSignal, asked_to_quit};
 use assay_session::App;
 
-use crate::{
-    sys::{self, QuitSignal},
-    terminal,
-};
+use crate::terminal;
 
 /// Leaves the backend. One that runs in this process goes on until its last client has left, or until `SIGTERM` or a
 /// further Ctrl-C. `signal` is what ended the command's own work, if a signal did.
 pub async fn close(backend: &Backend, signal: Option<QuitSignal>) {
     if backend.leave() && signal != Some(QuitSignal::Terminate) {
         terminal::err("Other clients use this backend, so it runs until they leave. Ctrl-C ends it for all of them.\n");
-        let asked_to_end = async { while matches!(sys::asked_to_quit().await, Ok(QuitSignal::HangUp)) {} };
+        let asked_to_end = async { while matches!(asked_to_quit().await, Ok(QuitSignal::HangUp)) {} };
         tokio::select! {
             () = backend.close() => {}
             () = asked_to_end => {}

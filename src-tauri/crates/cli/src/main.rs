@@ -8,7 +8,6 @@ mod questions;
 mod reproduce;
 mod run;
 mod serve;
-mod sys;
 mod table;
 mod terminal;
 mod web;

@@ -3,13 +3,9 @@
 use std::time::Duration;
 
 use assay_protocol::{Error, Result};
-use assay_server::{AttachOptions, Backend, Stdio};
+use assay_server::{AttachOptions, Backend, QuitSignal, Stdio, asked_to_quit};
 
-use crate::{
-    lifetime,
-    sys::{self, QuitSignal},
-    terminal,
-};
+use crate::{lifetime, terminal};
 
 const READER_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -42,7 +38,7 @@ pub async fn serve(options: Options) -> Result<bool> {
 
     let signal = tokio::select! {
         () = stdio.input_ended() => None,
-        Ok(signal) = sys::asked_to_quit() => Some(signal),
+        Ok(signal) = asked_to_quit() => Some(signal),
         () = stdio.output_ended(), if backend.app().is_none() => {
             return Err(Error::unavailable("The backend that this client was attached to has ended, or stdout was closed."));
         }
@@ -61,7 +57,7 @@ pub async fn serve(options: Options) -> Result<bool> {
 /// Writes the last replies. After a signal, a reader that has stalled is not waited for.
 async fn finish(stdio: &Stdio, signal: Option<QuitSignal>) {
     let give_up = async {
-        if signal.is_none() && sys::asked_to_quit().await.is_err() {
+        if signal.is_none() && asked_to_quit().await.is_err() {
             return std::future::pending().await;
         }
         tokio::time::sleep(READER_PATIENCE).await;

@@ -29,7 +29,7 @@ pub fn warn_of_damage(app: &App) {
 /// Completes on a signal to quit, or when nobody reads stdout any more.
 pub async fn asked_to_stop() {
     tokio::select! {
-        Ok(_) = crate::sys::asked_to_quit() => {}
+        Ok(_) = assay_server::asked_to_quit() => {}
         () = STDOUT_CLOSED.notified() => {}
     }
 }

@@ -4,11 +4,12 @@ use std::{env, path::PathBuf, pin::pin};
 
 use assay_protocol::{Error, Result};
 use assay_server::{
-    AttachOptions, Backend,
+    AttachOptions, Backend, Client, asked_to_quit, stdout_file,
     web::{UiFiles, WebListener, WebOptions, WebServer},
 };
+use serde_json::json;
 
-use crate::{lifetime, sys, terminal};
+use crate::{lifetime, terminal};
 
 /// Empty unless the program was built with the `ui` feature.
 static BUILT_IN_UI: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/ui_files.rs"));
@@ -38,6 +39,7 @@ pub async fn web(options: Options) -> Result<bool> {
     })
     .await?;
     let mut backend = Backend::attach_or_start(AttachOptions::default()).await?;
+    hide_printed_token(&backend).await?;
     let server = listener.serve(backend.clone());
     terminal::out(&format!("{}\n", server.address()));
     terminal::err("Open this address in a browser. Whoever has it can run code as you. Ctrl-C ends Assay.\n");
@@ -45,19 +47,27 @@ pub async fn web(options: Options) -> Result<bool> {
         open_browser(&server);
     }
 
-    let mut quit = pin!(sys::asked_to_quit());
+    let mut quit = pin!(asked_to_quit());
     let signal = loop {
         tokio::select! {
             signal = &mut quit => break signal.ok(),
             _ = backend.ended() => terminal::err("The backend has ended. Starting another, and reloading the tabs.\n"),
         }
         backend = Backend::attach_or_start(AttachOptions::default()).await?;
+        hide_printed_token(&backend).await?;
         server.set_backend(backend.clone());
     };
     // The backend may go on for other clients, but the token must stop working now.
     drop(server);
     lifetime::close(&backend, signal).await;
     Ok(true)
+}
+
+/// `nohup` sends stdout to a file in the working folder, which is often a workspace.
+async fn hide_printed_token(backend: &Backend) -> Result<()> {
+    let Some(path) = stdout_file() else { return Ok(()) };
+    let client = Client::new(backend.connect(None).await?, |_| {});
+    client.call("hide_file", json!({"path": path.to_string_lossy()})).await.map(drop)
 }
 
 fn find_ui() -> Result<UiFiles> {

@@ -210,6 +210,8 @@ commands! {
     /// Grants a permission. A folder, a variable or a port applies to the kernels that start afterwards.
     add_grant(AddGrant) -> Grant;
     revoke_grant(RevokeGrant) -> Empty;
+    /// Keeps a file from cells and tools, as the user's keys are, until this backend ends.
+    hide_file(HideFile) -> Empty;
     /// Tries the sandbox with a real process.
     sandbox_status(NoParams) -> SandboxReport;
 

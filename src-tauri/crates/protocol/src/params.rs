@@ -294,6 +294,7 @@ params! {
         session_id: Option<SessionId>,
     }
     RevokeGrant { grant_id: GrantId }
+    HideFile { path: String }
 
     #[derive(Default)]
     UpdateSettings {

@@ -25,3 +25,4 @@ pub use client::Client;
 pub use connection::{Connection, Messages, Requests};
 pub use host::BackendStatus;
 pub use stdio::Stdio;
+pub use sys::{QuitSignal, asked_to_quit, stdout_file};

@@ -59,6 +59,7 @@ impl App {
             jobs: Default::default(),
             requests: Requests::default(),
             builds: Builds::default(),
+            hidden_files: Default::default(),
             options,
             launcher,
             closing: CancellationToken::new(),

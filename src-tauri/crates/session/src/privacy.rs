@@ -75,11 +75,12 @@ pub fn withdraw_requests(shared: &Shared) {
     }
 }
 
-/// What a session's sandbox must keep to, because of private projects.
+/// What a session's sandbox must keep to, because of private projects and hidden files.
 pub struct HiddenPaths {
     /// Whether the session's own project is private.
     pub is_private: bool,
-    /// Other private projects' workspaces. Those in the data folder are left out, since all of that is hidden.
+    /// The hidden files, and other private projects' workspaces. Those in the data folder are left out, since all of
+    /// that is hidden.
     pub hidden: Vec<PathBuf>,
 }
 
@@ -91,10 +92,9 @@ impl HiddenPaths {
     pub fn around(placement: &SessionPrivacy, live: &LiveSession) -> Self {
         let folders = placement.foreign_workspaces.iter().map(|(folder, _)| folder);
         let home = live.shared.store.layout().home();
-        Self {
-            is_private: placement.is_private,
-            hidden: folders.filter(|folder| !folder.starts_with(home)).cloned().collect(),
-        }
+        let mut hidden: Vec<PathBuf> = folders.filter(|folder| !folder.starts_with(home)).cloned().collect();
+        hidden.extend(live.shared.hidden_files.lock().iter().cloned());
+        Self { is_private: placement.is_private, hidden }
     }
 
     /// Whether a sandbox that was made with these is at least as strict as `wanted`.

@@ -1,6 +1,6 @@
 //! What all sessions of this process share: the store, the settings, the events and the background tasks.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc, time::Duration};
 
 use assay_connectors::Mcp;
 use assay_envs::{Environments, Interpreters};
@@ -8,6 +8,7 @@ use assay_kernel::WorkerProvider;
 use assay_protocol::{Error, Language, RequestKind, Result, Scope};
 use assay_settings::Config;
 use assay_store::Store;
+use parking_lot::Mutex;
 use tokio::{sync::Notify, task::JoinHandle};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::{Instrument, Span};
@@ -47,6 +48,8 @@ pub struct Shared {
     pub jobs: Jobs,
     pub requests: Requests,
     pub builds: Builds,
+    /// Real paths of the files that a client has asked to keep from cells and tools.
+    pub hidden_files: Mutex<BTreeSet<PathBuf>>,
     pub options: AppOptions,
     /// This program, which also starts workers.
     pub launcher: PathBuf,

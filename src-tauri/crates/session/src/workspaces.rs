@@ -31,6 +31,7 @@ pub fn hidden_paths(shared: &Shared, folder: &Path) -> Vec<PathBuf> {
     if !folder.starts_with(data_folder) {
         hidden.extend(assay_sandbox::keys_not_made_yet(&assay_sandbox::Confinement::strict(PathBuf::new())));
     }
+    hidden.extend(shared.hidden_files.lock().iter().cloned());
     hidden.push(data_folder.to_owned());
     hidden.extend(data_folder.canonicalize());
     hidden
@@ -49,7 +50,7 @@ pub fn check_no_private_overlap(
     for (private, project) in foreign_workspaces {
         if private.starts_with(&row.workspace) || (row.in_place && row.workspace.starts_with(private)) {
             return Err(Error::denied(format!(
-                "This workspace overlaps \"{}\", which belongs to the private project {project:?}. VersionChange this session to \
+                "This workspace overlaps \"{}\", which belongs to the private project {project:?}. Move this session to \
                  that project, or choose another folder.",
                 private.display()
             )));

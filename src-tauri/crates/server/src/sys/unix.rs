@@ -120,6 +120,15 @@ pub fn nonblocking_stdout() -> Option<File> {
     File::options().write(true).custom_flags(libc::O_NONBLOCK).open(STDOUT).ok()
 }
 
+/// The real path of stdout, if that is a plain file.
+pub fn stdout_file() -> Option<PathBuf> {
+    #[cfg(target_os = "macos")]
+    let path = PathBuf::from(rustix::fs::getpath(io::stdout()).ok()?.into_string().ok()?);
+    #[cfg(not(target_os = "macos"))]
+    let path = fs::read_link("/proc/self/fd/1").ok()?;
+    (path.is_absolute() && path.is_file()).then_some(path)
+}
+
 /// Lets the reader see the end of the output while this process goes on.
 pub fn close_stdout() {
     if let Ok(null) = File::options().write(true).open("/dev/null") {

@@ -160,3 +160,8 @@ impl Drop for LocalMemory {
 
 /// The system's heap already gives large blocks back when they are freed.
 pub fn release_large_allocations() {}
+
+/// Windows has no sandbox that could hide such a file.
+pub fn stdout_file() -> Option<std::path::PathBuf> {
+    None
+}

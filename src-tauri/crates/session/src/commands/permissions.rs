@@ -74,6 +74,15 @@ pub async fn revoke_grant(app: &App, params: RevokeGrant) -> Result<Empty> {
     Ok(Empty {})
 }
 
+pub async fn hide_file(app: &App, params: HideFile) -> Result<Empty> {
+    let path = std::path::Path::new(&params.path);
+    let Some(file) = path.canonicalize().ok().filter(|file| path.is_absolute() && file.is_file()) else {
+        return Err(Error::invalid(format!("Could not hide \"{:.200}\": give a file's absolute path.", params.path)));
+    };
+    app.shared.hidden_files.lock().insert(file);
+    Ok(Empty {})
+}
+
 pub async fn sandbox_status(app: &App, _: NoParams) -> Result<SandboxReport> {
     Ok(assay_sandbox::sandbox_report(&app.shared.launcher).await)
 }

@@ -1,4 +1,4 @@
-//! What differs between systems.
+//! How the system asks a program to quit.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -11,7 +11,6 @@ pub enum QuitSignal {
     /// Ctrl-C.
     Interrupt,
     /// The terminal has closed. The signal can come more than once.
-    #[cfg_attr(windows, allow(dead_code))]
     HangUp,
     /// `SIGTERM`, or on Windows the closing of the console. The process may be killed soon after.
     Terminate,
