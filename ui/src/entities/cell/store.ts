@@ -5,6 +5,7 @@ import type { Activity, AppEvent, Cell } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
 import { runInBackground } from "@/shared/state/notices";
+import { isShown, watchShownSessions } from "@/shared/state/shownSessions";
 import { withLiveRun, hasRun, reduceRuns, runFromRecord, type Runs } from "./reducer";
 
 /** Covers every session, so that a session opened while a cell runs shows the output so far. */
@@ -86,11 +87,11 @@ async function joinRun(session_id: string, cell_id: string) {
   }
 }
 
-export function applyCellEvent(event: AppEvent, openId: string | null) {
+export function applyCellEvent(event: AppEvent) {
   if (OUTPUT_EVENTS.has(event.type) && "cell_id" in event && event.cell_id !== null) {
     if (joining.has(event.cell_id)) joining.set(event.cell_id, true);
-    else if (openId !== null && event.session_id === openId && !(event.cell_id in useRuns.getState())) {
-      runInBackground(joinRun(openId, event.cell_id).catch(unlessGone));
+    else if (isShown(event.session_id) && !(event.cell_id in useRuns.getState())) {
+      runInBackground(joinRun(event.session_id, event.cell_id).catch(unlessGone));
     }
   }
   pendingEvents.push(event);
@@ -100,17 +101,26 @@ export function applyCellEvent(event: AppEvent, openId: string | null) {
   if (event.type !== "notebook_cell_finished") return;
   const { cell_id, session_id } = event;
   joining.delete(cell_id);
-  if (session_id === null || session_id !== openId) {
+  if (!isShown(session_id)) {
     useRuns.setState((runs) => without(runs, cell_id), true);
     return;
   }
+  finishedRuns.get(session_id)?.add(cell_id);
   const storeRecord = (record: Cell) =>
+    isShown(session_id) &&
     useRuns.setState({ [cell_id]: { revision: event.state_revision, outputs: [], status: event.status, record } });
   // Deleting a session ends its cell first, so the record may already be gone.
   runInBackground(call("get_cell", { session_id, cell_id }).then(storeRecord, unlessGone));
 }
 
-/** Called when another session opens, since its records are then loaded again. */
-export function forgetFinishedRuns() {
-  useRuns.setState((runs) => Object.fromEntries(Object.entries(runs).filter(([, run]) => run.status === null)), true);
-}
+/** The cells that ended while their session was on screen. When it comes back, its records are loaded again. */
+const finishedRuns = new Map<string, Set<string>>();
+
+watchShownSessions({
+  onShow: (sessionId) => finishedRuns.set(sessionId, new Set()),
+  onHide(sessionId) {
+    const finished = finishedRuns.get(sessionId);
+    finishedRuns.delete(sessionId);
+    useRuns.setState((runs) => Object.fromEntries(Object.entries(runs).filter(([id]) => !finished?.has(id))), true);
+  },
+});

@@ -1,38 +1,45 @@
-// The open session's kernels.
-import { create } from "zustand";
+// The kernels of the sessions on screen.
+import { ensureSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
-import type { AppEvent, Kernel, Language } from "@/shared/api/bindings";
+import type { Kernel, Language } from "@/shared/api/bindings";
 import type { SessionFollower } from "@/shared/state/follower";
-import { sessionView } from "@/shared/state/sessionView";
+import { sessionMirror } from "@/shared/state/sessionMirror";
+import { sessionStore } from "@/shared/state/sessionStore";
+import { isShown } from "@/shared/state/shownSessions";
 
 export const LANGUAGES: Language[] = ["python", "r"];
 
 type Kernels = Partial<Record<Language, Kernel>>;
 
 const put = (known: Kernels, kernel: Kernel): Kernels => ({ ...known, [kernel.language]: kernel });
-const view = sessionView<Kernels>({}, (known, event: AppEvent) =>
-  event.type === "kernel_status" ? put(known, event) : known,
+const mirror = sessionMirror<Kernels>(
+  {},
+  (known, event) => (event.type === "kernel_status" ? put(known, event) : known),
+  loadKernels,
 );
 
-export const useKernels = view.store;
+async function loadKernels(session_id: string): Promise<void> {
+  await Promise.all(
+    LANGUAGES.map((language) => mirror.load(session_id, call("kernel_status", { session_id, language }), put)),
+  );
+}
 
-/** Counts the cells that end in the open session, including those too brief for the kernel to be seen as busy. */
-export const useCellsEnded = create<number>(() => 0);
+export const useKernels = mirror.use;
+
+/** Counts the cells that end, including those too brief for the kernel to be seen as busy. */
+export const useCellsEnded = sessionStore(0);
 
 export const kernels: SessionFollower = {
-  open(sessionId) {
-    view.show(sessionId);
-    return Promise.all(
-      LANGUAGES.map((language) => view.load((session_id) => call("kernel_status", { session_id, language }), put)),
-    );
-  },
+  open: mirror.follower.open,
   apply(event) {
-    view.apply(event);
-    if (event.type === "notebook_cell_finished" && view.shows(event.session_id ?? "")) {
-      useCellsEnded.setState((count) => count + 1, true);
+    mirror.follower.apply(event);
+    if (event.type === "notebook_cell_finished" && isShown(event.session_id)) {
+      useCellsEnded.update(event.session_id, (count) => count + 1);
     }
   },
 };
 
-export const chooseEnvironment = (name: string) =>
-  view.load((session_id) => call("set_env", { session_id, name }), put);
+export async function chooseEnvironment(name: string) {
+  const session_id = await ensureSession();
+  return mirror.load(session_id, call("set_env", { session_id, name }), put);
+}

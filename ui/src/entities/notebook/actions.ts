@@ -4,7 +4,7 @@ import { call } from "@/shared/api/backend";
 import type { Cell, Entry } from "@/shared/api/bindings";
 import { saveEdits } from "./edits";
 import { putEntry } from "./reducer";
-import { PROMPT, select, useEntries, notebookView } from "./store";
+import { PROMPT, select, useEntries, entryMirror } from "./store";
 
 export const SYNTAXES = ["python", "r", "markdown"] as const;
 export type Syntax = (typeof SYNTAXES)[number];
@@ -51,5 +51,9 @@ export function move(entry: Entry, direction: "up" | "down") {
 
 export async function changeSyntax(session_id: string, { entry_id }: Entry, syntax: Syntax) {
   await saveEdits(session_id);
-  await notebookView.load(() => call("edit_cell", { session_id, entry_id, ...kindAndLanguageOf(syntax) }), putEntry);
+  await entryMirror.load(
+    session_id,
+    call("edit_cell", { session_id, entry_id, ...kindAndLanguageOf(syntax) }),
+    putEntry,
+  );
 }

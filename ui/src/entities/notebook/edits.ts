@@ -6,7 +6,7 @@ import { unlessGone } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
 import { persistedStore } from "@/shared/state/persisted";
 import { putEntry } from "./reducer";
-import { notebookView } from "./store";
+import { entryMirror } from "./store";
 
 /** By entry. An edit stays here until it is stored, so a refusal loses nothing. */
 const useEdits = persistedStore<{ sessionId: string; code: string }>("cell-edits");
@@ -30,14 +30,12 @@ export function saveEdits(sessionId: string): Promise<void> {
 async function save(session_id: string) {
   for (const [entry_id, { sessionId, code }] of Object.entries(useEdits.getState())) {
     if (sessionId !== session_id) continue;
-    const request = () => call("edit_cell", { session_id, entry_id, code });
-    await (notebookView.shows(session_id) ? notebookView.load(request, putEntry) : request()).catch(
-      (error: unknown) => {
-        unlessGone(error);
-        // Another program deleted the entry. The text goes to the field under the notebook.
-        if (useEdits.getState()[entry_id]?.code === code) restoreDraft(session_id, "cell", code);
-      },
-    );
+    const request = call("edit_cell", { session_id, entry_id, code });
+    await entryMirror.load(session_id, request, putEntry).catch((error: unknown) => {
+      unlessGone(error);
+      // Another program deleted the entry. The text goes to the field under the notebook.
+      if (useEdits.getState()[entry_id]?.code === code) restoreDraft(session_id, "cell", code);
+    });
     if (useEdits.getState()[entry_id]?.code === code) dropEdit(entry_id);
   }
 }

@@ -1,20 +1,22 @@
-// The open session's notebook, and where the cursor is in it.
+// The notebooks on screen, and where the cursor is in each.
 import { create } from "zustand";
+import { loadRequests } from "@/entities/session/requests";
 import { call } from "@/shared/api/backend";
 import type { Entry, Language, Page } from "@/shared/api/bindings";
 import type { Caret } from "@/shared/editor/Editor";
 import { showTab } from "@/shared/navigation/tabs";
-import type { SessionFollower } from "@/shared/state/follower";
 import { reversePager, rowRevealer } from "@/shared/state/paging";
-import { sessionView } from "@/shared/state/sessionView";
+import { sessionMirror } from "@/shared/state/sessionMirror";
+import { sessionStore } from "@/shared/state/sessionStore";
+import { useOpenSessionId } from "@/shared/state/shownSessions";
 import { addPage, NO_ENTRIES, reduceEntries } from "./reducer";
 
 const ENTRIES_PER_PAGE = 50;
 /** An imported notebook of up to this many entries is read whole, so that it can open at its top. */
 const MAX_FROM_TOP = 300;
 
-export const notebookView = sessionView(NO_ENTRIES, reduceEntries);
-export const useEntries = notebookView.store;
+export const entryMirror = sessionMirror(NO_ENTRIES, reduceEntries, start);
+export const useEntries = entryMirror.use;
 
 /** The selection's id when the prompt below the cells is selected. */
 export const PROMPT = "prompt";
@@ -25,8 +27,9 @@ interface Selection {
   caret: Caret | undefined;
 }
 
-export const useSelection = create<Selection>(() => ({ id: null, caret: undefined }));
-export const select = (id: string | null, caret?: Caret) => useSelection.setState({ id, caret });
+export const useSelection = sessionStore<Selection>({ id: null, caret: undefined });
+export const select = (id: string | null, caret?: Caret) =>
+  useSelection.update(useOpenSessionId.getState(), () => ({ id, caret }));
 
 /** The entries whose outputs are hidden. */
 export const useFolded = create<Record<string, boolean>>(() => ({}));
@@ -48,31 +51,42 @@ async function readEntries(session_id: string, cursor: string | null, limit: num
   return { items: [...page.items, ...items], next };
 }
 
-const loadEntries = (cursor: string | null, limit: number) =>
-  notebookView.load((session_id) => readEntries(session_id, cursor, limit), addPage);
+const pagers = new Map<string | null, ReturnType<typeof createPager>>();
 
-const pages = reversePager(loadEntries, () => useEntries.getState().next);
-export const loadEarlier = () => pages.earlier(ENTRIES_PER_PAGE);
+function createPager(sessionId: string) {
+  const pages = reversePager(
+    (cursor, limit) => entryMirror.load(sessionId, readEntries(sessionId, cursor, limit), addPage),
+    () => useEntries.of(sessionId).next,
+  );
+  return { pages, revealer: rowRevealer(pages, (id) => entryOf(sessionId, id)) };
+}
 
-const entryOf = (id: string) =>
-  useEntries.getState().entries.find(({ entry_id, cell }) => entry_id === id || cell.cell_id === id)?.entry_id;
+export function pagerOf(sessionId: string) {
+  const pager = pagers.get(sessionId) ?? createPager(sessionId);
+  pagers.set(sessionId, pager);
+  return pager;
+}
 
-export const entryRevealer = rowRevealer(pages, entryOf);
+function start(sessionId: string): Promise<unknown> {
+  const { pages, revealer } = pagerOf(sessionId);
+  revealer.forget();
+  return Promise.all([pages.open(ENTRIES_PER_PAGE), loadRequests(sessionId)]);
+}
+
+export const loadEarlier = (sessionId: string) => pagerOf(sessionId).pages.earlier(ENTRIES_PER_PAGE);
+
+const entryOf = (sessionId: string, id: string) =>
+  useEntries.of(sessionId).entries.find(({ entry_id, cell }) => entry_id === id || cell.cell_id === id)?.entry_id;
 
 /** Scrolls to an entry, given its id or its cell's, and selects it. Returns false if it is not in the notebook. */
 export async function revealEntry(entryId: string): Promise<boolean> {
+  const sessionId = useOpenSessionId.getState();
+  if (sessionId === null) return false;
   showTab("notebook");
-  const found = await entryRevealer.reveal(entryId);
-  if (found) select(entryOf(entryId) ?? null);
+  await entryMirror.started(sessionId);
+  const found = await pagerOf(sessionId).revealer.reveal(entryId);
+  if (found) select(entryOf(sessionId, entryId) ?? null);
   return found;
 }
 
-export const notebook: SessionFollower = {
-  open(sessionId) {
-    notebookView.show(sessionId);
-    select(null);
-    entryRevealer.forget();
-    return pages.open(ENTRIES_PER_PAGE);
-  },
-  apply: notebookView.apply,
-};
+export const notebook = entryMirror.follower;

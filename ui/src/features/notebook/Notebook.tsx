@@ -2,13 +2,14 @@
 import { ChevronsRight, Ellipsis, NotebookPen, RotateCcw, Undo2 } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import { runEntries, type Syntax } from "@/entities/notebook/actions";
-import { areImported, loadEarlier, entryRevealer, useEntries, useSelection } from "@/entities/notebook/store";
-import { runInSession, useOpenId } from "@/entities/session/store";
+import { areImported, loadEarlier, pagerOf, useEntries, useSelection } from "@/entities/notebook/store";
+import { runInSession } from "@/entities/session/store";
 import { KernelBar } from "@/features/kernels/KernelBar";
 import { KernelNotices } from "@/features/kernels/KernelNotices";
 import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { runInBackground } from "@/shared/state/notices";
+import { SessionScope, useOpenSessionId, useSessionId } from "@/shared/state/shownSessions";
 import { restore } from "./arranging";
 import { ConfirmRestart } from "./ConfirmRestart";
 import { useDeleted } from "./deleted";
@@ -20,16 +21,26 @@ import { strings } from "./strings";
 
 const ESTIMATED_ENTRY_PX = 130;
 
-export function Notebook() {
-  const openId = useOpenId();
+/** Without `sessionId`, it shows the open session's notebook. */
+export function Notebook({ sessionId }: { sessionId?: string | null }) {
+  const enclosing = useSessionId();
+  return (
+    <SessionScope sessionId={sessionId === undefined ? enclosing : sessionId}>
+      <NotebookPane />
+    </SessionScope>
+  );
+}
+
+function NotebookPane() {
+  const sessionId = useSessionId();
   const { entries, next, loaded } = useEntries();
   const [syntax, setSyntax] = useState<Syntax>("python");
   const keys = useMemo(() => entries.map((entry) => entry.entry_id), [entries]);
   const selectedId = useSelection((selection) => selection.id);
-  const { target } = entryRevealer.useTarget();
+  const { target } = pagerOf(sessionId ?? "").revealer.useTarget();
   const feed = useRef<LongFeedHandle>(null);
   const language = syntax === "r" ? "r" : "python";
-  const deleted = useDeleted(openId);
+  const deleted = useDeleted(sessionId);
   const empty = entries.length === 0;
   // An imported notebook opens at its top. Any other opens at its end, where the work stopped.
   const startsAtTop = next === null && areImported(entries);
@@ -59,26 +70,31 @@ export function Notebook() {
         </Menu>
       </header>
       <KernelNotices />
-      {openId !== null && <DeletedRun sessionId={openId} />}
-      {openId === null || empty || !loaded ? (
-        <div className="pane-empty">{(loaded || openId === null) && <Empty />}</div>
+      {sessionId !== null && <DeletedRun sessionId={sessionId} />}
+      {sessionId === null || empty || !loaded ? (
+        <div className="pane-empty">{(loaded || sessionId === null) && <Empty />}</div>
       ) : (
         <div className="entries" onFocus={() => feed.current?.stopFollowing()}>
           <LongFeed
-            key={openId}
+            key={sessionId}
             ref={feed}
             keys={keys}
             estimatedRowHeight={ESTIMATED_ENTRY_PX}
             fromTop={startsAtTop}
             pinnedKey={selectedId}
             target={target}
-            onNearTop={() => runInBackground(loadEarlier())}
+            onNearTop={() => runInBackground(loadEarlier(sessionId))}
           >
             {(index) => {
               const entry = entries[index];
               return (
                 entry && (
-                  <EntryView sessionId={openId} entry={entry} first={index === 0} last={index === entries.length - 1} />
+                  <EntryView
+                    sessionId={sessionId}
+                    entry={entry}
+                    first={index === 0}
+                    last={index === entries.length - 1}
+                  />
                 )
               );
             }}
@@ -86,7 +102,7 @@ export function Notebook() {
         </div>
       )}
       <Prompt syntax={syntax} onSyntax={setSyntax} onRun={() => feed.current?.follow()} />
-      <ConfirmRestart />
+      {sessionId === useOpenSessionId() && <ConfirmRestart />}
     </section>
   );
 }

@@ -4,17 +4,18 @@ import { strings as cellStrings } from "@/entities/cell/strings";
 import { append, SYNTAXES, type Syntax } from "@/entities/notebook/actions";
 import { PROMPT, select, useEntries, useSelection } from "@/entities/notebook/store";
 import { setDraft, useDraft } from "@/entities/session/drafts";
-import { submitDraft, useOpenId } from "@/entities/session/store";
+import { submitDraft } from "@/entities/session/store";
 import { IconButton } from "@/shared/design/IconButton";
 import { SegmentedControl } from "@/shared/design/SegmentedControl";
 import { Editor } from "@/shared/editor/Editor";
 import { runInBackground } from "@/shared/state/notices";
+import { useSessionId } from "@/shared/state/shownSessions";
 import { strings } from "./strings";
 
 export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => void; onRun: () => void }) {
   const { syntax } = props;
-  const openId = useOpenId();
-  const code = useDraft(openId, "cell");
+  const sessionId = useSessionId();
+  const code = useDraft(sessionId, "cell");
   const caret = useSelection(({ id, caret }) => (id === PROMPT ? caret : undefined));
   const lastId = useEntries(({ entries }) => entries.at(-1)?.entry_id);
 
@@ -31,13 +32,13 @@ export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => vo
   return (
     <div className="composer prompt" onFocus={() => useSelection.getState().id !== PROMPT && select(null)}>
       <Editor
-        sessionId={openId}
+        sessionId={sessionId}
         value={code}
         syntax={syntax}
         label={strings.newCell}
         hint={strings.hint[syntax]}
         caret={caret}
-        onChange={(text) => setDraft(openId, "cell", text)}
+        onChange={(text) => setDraft(sessionId, "cell", text)}
         onRun={run}
         onEscape={lastId === undefined ? undefined : () => select(lastId)}
       />

@@ -4,7 +4,8 @@ import { isAnyRunning } from "@/entities/cell/store";
 import { neighbour } from "@/entities/notebook/actions";
 import { codeOf, edit, saveEdits } from "@/entities/notebook/edits";
 import { putEntry } from "@/entities/notebook/reducer";
-import { PROMPT, select, useEntries, notebookView } from "@/entities/notebook/store";
+import { PROMPT, select, useEntries, entryMirror } from "@/entities/notebook/store";
+import { ensureSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import type { Cell, Entry } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
@@ -20,8 +21,10 @@ const textOf = (entry: Entry): Text => ({ code: codeOf(entry), kind: entry.cell.
 let copied: { text: Text; cutCellId?: string } | undefined;
 
 async function addEntry(request: (sessionId: string) => Promise<Entry>, caret?: Caret) {
-  const added = await notebookView.load(
-    request,
+  const sessionId = await ensureSession();
+  const added = await entryMirror.load(
+    sessionId,
+    request(sessionId),
     // Insert it first, since `putEntry` ignores an unknown entry above the first loaded one.
     (state, added) => putEntry({ ...state, entries: upsert(state.entries, added, (entry) => entry.entry_id) }, added),
   );
@@ -55,7 +58,10 @@ async function deleteEntry(sessionId: string, entry: Entry): Promise<string> {
   await call("delete_cell", { session_id: sessionId, entry_id: entryId });
   setDeleted(sessionId, [...deletedIn(sessionId), { entryId, cellId, earlierIds, before }]);
   // Remove it now, so that the next key press cannot act on it before its event arrives.
-  useEntries.setState(({ entries }) => ({ entries: entries.filter((other) => other.entry_id !== entryId) }));
+  entryMirror.update(sessionId, (state) => ({
+    ...state,
+    entries: state.entries.filter((other) => other.entry_id !== entryId),
+  }));
   return cellId;
 }
 

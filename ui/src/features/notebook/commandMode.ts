@@ -1,9 +1,10 @@
 // What each of Jupyter's keys does to the selected cell.
 import { interrupt } from "@/entities/kernel/interrupts";
 import { changeSyntax, runOrRender, neighbour } from "@/entities/notebook/actions";
-import { select, toggleFolded, useEntries, useRestarting, useSelection, notebookView } from "@/entities/notebook/store";
+import { select, toggleFolded, useEntries, useRestarting, useSelection } from "@/entities/notebook/store";
 import type { Entry } from "@/shared/api/bindings";
 import { showError } from "@/shared/state/notices";
+import { useOpenSessionId } from "@/shared/state/shownSessions";
 import { copy, cut, insertBeside, merge, paste, remove, restore } from "./arranging";
 import type { Action } from "./keys";
 
@@ -46,7 +47,7 @@ export function perform(sessionId: string, action: Action) {
       const entry = useEntries
         .getState()
         .entries.find((candidate) => candidate.entry_id === useSelection.getState().id);
-      return entry && notebookView.shows(sessionId) && HANDLERS[action]?.(entry, sessionId);
+      return entry && useOpenSessionId.getState() === sessionId && HANDLERS[action]?.(entry, sessionId);
     })
     .catch(showError);
 }

@@ -1,10 +1,11 @@
 // Which entries read variables that have changed since they ran.
-import { create } from "zustand";
 import { call } from "@/shared/api/backend";
 import { everyItem } from "@/shared/api/pages";
 import { unlessGone } from "@/shared/api/refusal";
 import type { SessionFollower } from "@/shared/state/follower";
 import { runInBackground } from "@/shared/state/notices";
+import { sessionMirror } from "@/shared/state/sessionMirror";
+import { isShown } from "@/shared/state/shownSessions";
 
 const DELAY_MS = 300;
 const CHANGES = new Set([
@@ -15,37 +16,34 @@ const CHANGES = new Set([
 ]);
 
 /** The changed variables of each entry, joined into a string so that an unchanged entry does not render again. */
-const useStale = create<Record<string, string>>(() => ({}));
+const mirror = sessionMirror<Record<string, string>>({}, (known) => known, loadSoon);
 
-export const useChangedInputs = (entryId: string) => useStale((all) => all[entryId]);
+export const useChangedInputs = (entryId: string) => mirror.use((all) => all[entryId]);
+export const useStaleCount = () => mirror.use((all) => Object.keys(all).length);
 
-let sessionId: string | null = null;
-let timer: number | undefined;
-let latestRequest = 0;
+/** Each session's latest request. An earlier one's reply is dropped. */
+const timers = new Map<string, number>();
 
-async function load() {
-  const session_id = sessionId;
-  const requestId = ++latestRequest;
-  if (session_id === null) return;
+async function load(session_id: string) {
+  const timer = timers.get(session_id);
+  if (!isShown(session_id)) return;
   const found = await everyItem((page) => call("list_stale", { session_id, ...page })).catch(unlessGone);
-  if (!found || requestId !== latestRequest) return;
-  useStale.setState(Object.fromEntries(found.map(({ entry_id, names }) => [entry_id, names.join(", ")])), true);
+  if (!found || timer !== timers.get(session_id)) return;
+  mirror.update(session_id, () => Object.fromEntries(found.map(({ entry_id, names }) => [entry_id, names.join(", ")])));
 }
 
 /** Staleness depends on every cell, so neither opening a session nor running a cell waits for it. */
-function loadSoon() {
-  clearTimeout(timer);
-  timer = window.setTimeout(() => runInBackground(load()), DELAY_MS);
+function loadSoon(sessionId: string): void {
+  clearTimeout(timers.get(sessionId));
+  timers.set(
+    sessionId,
+    window.setTimeout(() => runInBackground(load(sessionId)), DELAY_MS),
+  );
 }
 
 export const stale: SessionFollower = {
-  async open(id) {
-    sessionId = id;
-    latestRequest++;
-    useStale.setState({}, true);
-    loadSoon();
-  },
+  open: mirror.follower.open,
   apply(event) {
-    if (event.session_id === sessionId && CHANGES.has(event.type)) loadSoon();
+    if (isShown(event.session_id) && CHANGES.has(event.type)) loadSoon(event.session_id);
   },
 };
