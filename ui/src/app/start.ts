@@ -1,6 +1,6 @@
 // Connects each feature to the backend's events and to the open session.
 import { create } from "zustand";
-import { applyCellEvent, forgetFinishedRuns, throttleOutputWhileTyping } from "@/entities/cell/store";
+import { applyCellEvent, throttleOutputWhileTyping } from "@/entities/cell/store";
 import { followWorkspace } from "@/entities/file/store";
 import { loadRequests } from "@/entities/session/requests";
 import {
@@ -49,7 +49,6 @@ export function start() {
   runInBackground(saveBeforeLeaving(flushPersisted));
   useSessions.subscribe(({ openId }, before) => {
     if (openId === before.openId) return;
-    forgetFinishedRuns();
     opening = SESSION_FOLLOWERS.map((follower) => follower.open(openId));
     for (const loading of opening) runInBackground(loading);
   });
@@ -86,7 +85,7 @@ function dispatch(event: AppEvent) {
   }
   const isFromChild = isChildEvent(event);
   if (!isFromChild) applySessionEvent(event);
-  applyCellEvent(event, useSessions.getState().openId);
+  applyCellEvent(event);
   for (const follower of isFromChild ? CHILD_LISTENERS : LISTENERS) follower.apply(event);
   announce(event);
 }
