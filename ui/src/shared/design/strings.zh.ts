@@ -5,6 +5,7 @@ import { strings } from "./strings";
 export default translation(strings, {
   cancel: "取消",
   close: "关闭",
+  dismiss: "关闭提示",
   copy: "复制",
   copied: "已复制",
   broken: (cause) => `无法显示：${cause}`,
