@@ -1,5 +1,4 @@
 // The root component: the three panes, and the dialogs and banners above them.
-import { X } from "lucide-react";
 import { openFile } from "@/entities/file/openFile";
 import { useOpenId } from "@/entities/session/store";
 import { useSettingsState } from "@/entities/settings/store";
@@ -14,11 +13,10 @@ import { Sidebar } from "@/features/sessions/Sidebar";
 import { InlineImage } from "@/features/viewers/image/InlineImage";
 import { Callout } from "@/shared/design/Callout";
 import { ErrorBoundary } from "@/shared/design/ErrorBoundary";
-import { IconButton } from "@/shared/design/IconButton";
 import { Logo } from "@/shared/design/Logo";
+import { Notices } from "@/shared/design/Notices";
 import { WorkspaceFilesContext, type WorkspaceFiles } from "@/shared/markdown/workspaceFiles";
 import { lazyComponent } from "@/shared/state/lazyComponent";
-import { dismiss, useNotices } from "@/shared/state/notices";
 import "./app.css";
 import { ConnectionBanner } from "./browser/ConnectionBanner";
 import { Overlays } from "./commands/Overlays";
@@ -90,21 +88,5 @@ export function App() {
         <LiveRegion />
       </div>
     </WorkspaceFilesContext>
-  );
-}
-
-function Notices() {
-  return (
-    <div className="notices">
-      {useNotices().messages.map((message) => (
-        <Callout
-          key={message}
-          tone="error"
-          action={<IconButton icon={X} label={strings.dismiss} onClick={() => dismiss(message)} />}
-        >
-          {message}
-        </Callout>
-      ))}
-    </div>
   );
 }

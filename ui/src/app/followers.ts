@@ -24,6 +24,7 @@ import { sleep } from "@/features/kernels/sleep/store";
 import { stale } from "@/features/notebook/stale";
 import { timeline } from "@/features/timeline/store";
 import type { SessionFollower } from "@/shared/state/follower";
+import { notices } from "@/shared/state/notices";
 
 const WORKSPACE: SessionFollower[] = [
   openFileFollower,
@@ -36,6 +37,8 @@ const WORKSPACE: SessionFollower[] = [
   undoMarks,
 ];
 export const SESSION_FOLLOWERS: SessionFollower[] = [
+  // First, so that a failure to load belongs to the session that is being opened.
+  notices,
   conversation,
   notebook,
   kernels,

@@ -1,7 +1,6 @@
 // Words of the window's frame.
 export const strings = {
   failed: "Assay could not start",
-  dismiss: "Dismiss",
   tabs: {
     notebook: "Notebook",
     variables: "Variables",
