@@ -8,8 +8,12 @@ use assay_kernel::WorkerProvider;
 use assay_protocol::{Error, Language, RequestKind, Result, Scope};
 use assay_settings::Config;
 use assay_store::Store;
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
-use tokio::{sync::Notify, task::JoinHandle};
+use tokio::{
+    sync::{Notify, oneshot},
+    task::JoinHandle,
+};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::{Instrument, Span};
 
@@ -82,14 +86,13 @@ impl Shared {
 
     /// Starts a task that may use the store between its awaits. It logs in the current span, and a quit waits for it.
     pub fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
-        self.tasks.spawn(threads::may_block(Box::pin(work)).in_current_span())
+        let work: BoxFuture<'static, T> = Box::pin(work);
+        self.tasks.spawn(threads::may_block(work).in_current_span())
     }
 
     /// As [`Self::blocking`], for work that nobody waits for but a quit.
     pub fn spawn_blocking(self: &Arc<Self>, work: impl FnOnce(&Self) + Send + 'static) {
-        let shared = self.clone();
-        let span = Span::current();
-        self.tasks.spawn_blocking(move || span.in_scope(|| work(&shared)));
+        self.tasks.spawn_blocking(self.as_task(Box::new(work)));
     }
 
     /// Runs work that may take long on the disk or in the keychain, on a thread of its own and in the current span.
@@ -97,9 +100,16 @@ impl Shared {
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let (sender, outcome) = oneshot::channel();
+        tokio::task::spawn_blocking(self.as_task(Box::new(move |shared| drop(sender.send(work(shared))))));
+        outcome.await.map_err(|_| fault())?
+    }
+
+    /// Behind `dyn`, Tokio's code for a task is compiled once, and not again for each of over a hundred closures.
+    fn as_task(self: &Arc<Self>, work: Box<dyn FnOnce(&Self) + Send>) -> impl FnOnce() + Send + use<> {
         let shared = self.clone();
         let span = Span::current();
-        tokio::task::spawn_blocking(move || span.in_scope(|| work(&shared))).await.map_err(|_| fault())?
+        move || span.in_scope(|| work(&shared))
     }
 }
 
