@@ -57,7 +57,8 @@ pub enum ChangeKind {
 pub enum ChangeAnswer {
     Refused,
     Given,
-    /// Permission is also given for other files that are about to be created in the same folder.
+    /// Permission is also given for other files that are about to be created in the same folder, unless their names
+    /// start with a dot or are `HEAD`.
     GivenForNewFiles,
 }
 

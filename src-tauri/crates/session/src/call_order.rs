@@ -44,7 +44,9 @@ impl WhenStuck {
             ["get_", "list_", "read_", "view_", "preview_", "summarise_", "draw_", "cancel_", "answer_"];
         match method {
             "interrupt" | "cancel" => Self::OvertakeAndRepeat,
-            "kernel_status" | "complete_code" | "signature_help" | "skip_snapshot" | "stop_child" => Self::Overtake,
+            "kernel_status" | "git_status" | "complete_code" | "signature_help" | "skip_snapshot" | "stop_child" => {
+                Self::Overtake
+            }
             _ if PREFIXES.iter().any(|prefix| method.starts_with(prefix)) => Self::Overtake,
             _ => Self::Wait,
         }

@@ -45,6 +45,7 @@ pub struct Shared {
     pub mcp: Arc<Mcp>,
     pub science: assay_connectors::science::Science,
     pub jobs: Jobs,
+    pub terminals: assay_terminal::Terminals,
     pub requests: Requests,
     pub builds: Builds,
     pub options: AppOptions,

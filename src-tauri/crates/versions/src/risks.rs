@@ -26,6 +26,8 @@ pub struct Risk {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RiskKind {
     Repository,
+    /// The user's own `git` would run it, or take commands from it.
+    GitProgram,
     Environment,
     Autosaves,
     Link,
@@ -37,13 +39,15 @@ pub enum RiskKind {
 }
 
 impl RiskKind {
-    pub fn is_unversioned_folder(self) -> bool {
-        matches!(self, Self::Repository | Self::Environment | Self::Autosaves)
+    /// Whether a yes to the folder around it, or to another program, leaves it protected.
+    pub fn needs_own_consent(self) -> bool {
+        matches!(self, Self::Repository | Self::GitProgram | Self::Environment | Self::Autosaves)
     }
 
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Repository => "It holds a repository's history and hooks, of which Assay keeps no copy.",
+            Self::GitProgram => "It decides what Git runs, outside the sandbox, when you next commit.",
             Self::Environment => "It is an environment, of which Assay keeps no copy.",
             Self::Autosaves => "It holds an editor's unsaved work, of which Assay keeps no copy.",
             Self::HardLink => "It is a hard link, so a file under another name would change with it.",
@@ -58,7 +62,7 @@ impl RiskKind {
 impl Risk {
     /// Whether the user has waived this risk. Waiving a folder does not waive a repository or an environment inside it.
     pub fn is_waived_by(&self, waived: &[String]) -> bool {
-        let follows_folder = !self.kind.is_unversioned_folder();
+        let follows_folder = !self.kind.needs_own_consent();
         waived
             .iter()
             .any(|given_up| *given_up == self.path || (follows_folder && paths::is_within(&self.path, given_up)))

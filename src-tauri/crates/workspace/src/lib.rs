@@ -12,6 +12,7 @@ mod encoding;
 mod example;
 mod failure;
 pub mod figures;
+pub mod git;
 mod grep;
 mod hidden;
 mod incoming;

@@ -22,12 +22,11 @@ const ACTIVATION_NAMES: &[&str] = &["VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAUL
 pub fn for_worker(inherited: impl Iterator<Item = (OsString, OsString)>, interpreter: &Path) -> Variables {
     let mut variables = clean_variables(inherited);
     variables.retain(|(name, _)| !ACTIVATION_NAMES.iter().any(|activation| name == activation));
-    let prefix = host::prefix_of(interpreter);
-    if prefix.join("pyvenv.cfg").is_file() {
-        variables.retain(|(name, _)| name != "PYTHONHOME");
-        variables.push(("VIRTUAL_ENV".into(), prefix.into()));
-    } else if prefix.join("conda-meta").is_dir() {
-        variables.push(("CONDA_PREFIX".into(), prefix.into()));
+    if let Some((variable, prefix)) = activation_variable(interpreter) {
+        if variable == "VIRTUAL_ENV" {
+            variables.retain(|(name, _)| name != "PYTHONHOME");
+        }
+        variables.push((variable.into(), prefix.into()));
     }
     let system = host::system_folders();
     let mut rest = match variables.iter().position(|(name, _)| host::is_path_variable(name)) {
@@ -44,6 +43,16 @@ pub fn for_worker(inherited: impl Iterator<Item = (OsString, OsString)>, interpr
     let own = host::activation_folders(interpreter).into_iter().filter(|folder| env::join_paths([folder]).is_ok());
     variables.extend(env::join_paths(own.chain(rest)).ok().map(|path| ("PATH".into(), path)));
     variables
+}
+
+/// The variable that says that the interpreter's environment is active, and its value.
+pub fn activation_variable(interpreter: &Path) -> Option<(&'static str, &Path)> {
+    let prefix = host::prefix_of(interpreter);
+    if prefix.join("pyvenv.cfg").is_file() {
+        Some(("VIRTUAL_ENV", prefix))
+    } else {
+        prefix.join("conda-meta").is_dir().then_some(("CONDA_PREFIX", prefix))
+    }
 }
 
 /// Removes secrets, Assay's own variables, and those that an AppImage added.

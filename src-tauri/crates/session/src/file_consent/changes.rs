@@ -42,10 +42,10 @@ pub async fn permit_changes(
     for Risk { kind, path } in risks {
         let cause = kind.in_words();
         let detail = requester.command.as_ref().map_or(cause.to_owned(), |command| format!("{cause}\n\n{command}"));
-        let follows_folder = !kind.is_unversioned_folder();
+        let follows_folder = !kind.needs_own_consent();
         let parent = Path::new(&path).parent().filter(|parent| follows_folder && *parent != Path::new(""));
         let target = Path::new(&path);
-        let only_for = kind.is_unversioned_folder().then(|| requester.id.clone());
+        let only_for = kind.needs_own_consent().then(|| requester.id.clone());
         let wider_target = parent.or(follows_folder.then_some(Path::new(assay_versions::ROOT)));
         let question = Question {
             kind: PermissionKind::Write,
@@ -67,10 +67,11 @@ pub async fn irreplaceable(live: &Arc<LiveSession>, paths: Vec<String>) -> Resul
     let tracked = Tracked::of(live)?;
     let find = move |_: &Shared| {
         let real_root = real_root(&tracked)?;
+        let span = ConsentSpan::default();
         let mut found = Vec::new();
         for path in paths {
             let change = Change { path: real_root.join(&path), kind: ChangeKind::Modify };
-            if !risks(&tracked, &ConsentSpan::default(), &[change])?.is_empty() {
+            if !risks(&tracked, &span, &[change])?.is_empty() {
                 found.push(path);
             }
         }
@@ -95,8 +96,16 @@ fn risks(tracked: &Tracked, span: &ConsentSpan, changes: &[Change]) -> Result<Ve
     while let Some((real, kind)) = waiting.pop() {
         let Some(path) = path_in_workspace(&real_root, &real) else { continue };
         let exists = kind != ChangeKind::Create;
+        if let Some(risk) = span.git_programs(root).risk_of(&path) {
+            risks.push(risk);
+            // What is inside a folder can have risks of its own.
+            if kind != ChangeKind::Remove {
+                continue;
+            }
+        }
         if let Some(risk) = assay_versions::unversioned_folder_around(root, &path, exists) {
-            if !span.owns(&risk.path) || assay_versions::is_git_hook(&path) {
+            // The workspace's own repository is the one that the user commits to, whoever made it.
+            if !span.owns(&risk.path) || risk.path == ".git" || assay_versions::is_git_hook(&path) {
                 risks.push(risk);
             }
             continue;

@@ -153,19 +153,16 @@ impl FileGate for KernelFileGate {
         if changes.iter().any(|change| change.path.ends_with("index.lock")) && only_looks_at_repository(&command) {
             return ChangeAnswer::Refused;
         }
-        let is_plain_folder = match &changes[..] {
-            [Change { path, kind: ChangeKind::Create }] => {
-                path_in_workspace(&self.real_root, path).is_some_and(|path| {
-                    !assay_versions::is_cache(&path)
-                        && assay_versions::unversioned_folder_around(&self.root, &path, false).is_none()
-                })
-            }
-            _ => false,
-        };
-        if is_plain_folder {
-            return ChangeAnswer::GivenForNewFiles;
-        }
         let (scope, span) = self.current();
+        if let [Change { path, kind: ChangeKind::Create }] = &changes[..]
+            && let Some(path) = path_in_workspace(&self.real_root, path)
+        {
+            let root = self.root.clone();
+            let span = span.clone();
+            if live.shared.blocking(move |_| Ok(is_in_plain_folder(&root, &path, &span))).await == Ok(true) {
+                return ChangeAnswer::GivenForNewFiles;
+            }
+        }
         let tracked = Tracked::at(&live, &self.root);
         // Git calls itself by several paths.
         let program = command.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default();
@@ -200,6 +197,15 @@ impl FileGate for KernelFileGate {
     fn could_not_run(&self, program: PathBuf) {
         self.ask_for_new_sandbox(&format!("Running \"{}\"", program.display()));
     }
+}
+
+/// Whether neither this new file nor one beside it needs a card.
+fn is_in_plain_folder(root: &Path, path: &str, span: &ConsentSpan) -> bool {
+    let git_programs = span.git_programs(root);
+    !assay_versions::is_cache(path)
+        && assay_versions::unversioned_folder_around(root, path, false).is_none()
+        && git_programs.risk_of(path).is_none()
+        && !git_programs.could_be_made_beside(path)
 }
 
 /// These commands refresh Git's index if they can lock it, and go on quietly if they cannot.

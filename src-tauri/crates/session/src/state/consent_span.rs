@@ -2,11 +2,12 @@
 
 use std::{
     collections::{BTreeSet, VecDeque},
-    path::PathBuf,
-    sync::Arc,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
 };
 
 use assay_protocol::{PermissionKind, TurnId};
+use assay_versions::GitPrograms;
 use parking_lot::Mutex;
 
 /// A turn must outlast the cells that the user runs during it.
@@ -33,6 +34,7 @@ impl RecentSpans {
 pub struct ConsentSpan {
     /// The workspace's files and folders that this span made, and the files that it has changed since they were copied.
     own: Mutex<BTreeSet<String>>,
+    git_programs: OnceLock<GitPrograms>,
     /// Locked while a card is open, so that parallel processes raise one card between them.
     pub answers: tokio::sync::Mutex<Vec<FileAnswer>>,
 }
@@ -47,6 +49,11 @@ pub struct FileAnswer {
 }
 
 impl ConsentSpan {
+    /// The first call can run `git`, and blocks.
+    pub fn git_programs(&self, root: &Path) -> &GitPrograms {
+        self.git_programs.get_or_init(|| GitPrograms::find(root))
+    }
+
     pub fn owns(&self, path: &str) -> bool {
         self.own.lock().contains(path)
     }

@@ -3,6 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use assay_protocol::{Error, EventKind, PermissionKind, Protection, Result};
+use assay_versions::GitPrograms;
 
 use super::Tracked;
 use crate::live::{LiveSession, SessionGuard};
@@ -16,11 +17,13 @@ pub fn read_only(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
     read_only_now(live, root)
 }
 
-/// For a sandbox that cannot ask: the files with no copy as of the last scan, and repositories and environments.
+/// For a sandbox that cannot ask: the files with no copy as of the last scan, repositories with their hooks, and
+/// environments.
 pub fn read_only_now(live: &Arc<LiveSession>, root: &Path) -> Result<Vec<String>> {
     let waived = waived(live, root)?;
     let (mut guarded, _) = Tracked::at(live, root).tracker().copy_coverage().split_by_waiver(&waived);
     guarded.extend(assay_versions::unversioned_folders(root).into_iter().filter(|folder| !waived.contains(folder)));
+    guarded.extend(GitPrograms::find(root).existing().filter(|path| !waived.contains(path)).cloned());
     Ok(guarded)
 }
 

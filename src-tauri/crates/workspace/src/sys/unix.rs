@@ -101,3 +101,6 @@ pub(crate) fn writable_by_owner(permissions: std::fs::Permissions) -> std::fs::P
     use std::os::unix::fs::PermissionsExt;
     std::fs::Permissions::from_mode(permissions.mode() & 0o777 | 0o600)
 }
+
+/// Only Windows opens a console for a program.
+pub fn hide_console(_command: &mut std::process::Command) {}

@@ -71,3 +71,9 @@ pub(crate) fn writable_by_owner(mut permissions: std::fs::Permissions) -> std::f
     permissions.set_readonly(false);
     permissions
 }
+
+/// Keeps a console window from opening for the program.
+pub fn hide_console(command: &mut std::process::Command) {
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW);
+}

@@ -228,6 +228,10 @@ impl Policy {
     }
 
     fn takes_new_files(&self, path: &Path) -> bool {
+        // A name such as `.git` or `HEAD` changes what programs outside the sandbox do in its folder.
+        if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".") || name == "HEAD") {
+            return false;
+        }
         let open = self.open_to_new_files.lock();
         open.as_ref()
             .is_some_and(|(folder, since)| path.parent() == Some(folder) && since.elapsed() < NEW_FILES_PERMISSION_TIME)
