@@ -45,6 +45,7 @@ pub async fn run(
         child_id: guard.agent.child_id(),
         turn_id: Some(message.turn_id.clone()),
         message_id: Some(message.message_id.clone()),
+        is_aside: false,
     };
     let queued = if guard.agent.role.writes_to_notebook() {
         QueuedCell::new(guard, scope.clone(), store.insert_cell(&guard.id, new, None)?.entry, false)

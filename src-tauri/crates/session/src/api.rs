@@ -5,8 +5,9 @@ use assay_protocol::{params::*, *};
 mod functions {
     pub use crate::commands::{
         artifacts::*, branches::*, cells::*, environments::*, exchange::*, figures::*, files::*, inspection::*,
-        jobs::*, kernels::*, mcp::*, notebook::*, permissions::*, projects::*, reproduce::*, rescue::*, search::*,
-        services::*, sessions::*, settings::*, sleep::*, sources::*, tables::*, turns::*, viewers::*, window::*,
+        jobs::*, kernels::*, mcp::*, notebook::*, notebook_files::*, permissions::*, projects::*, reproduce::*,
+        rescue::*, search::*, services::*, sessions::*, settings::*, sleep::*, sources::*, tables::*, turns::*,
+        viewers::*, window::*,
     };
 }
 

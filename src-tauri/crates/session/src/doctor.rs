@@ -126,8 +126,10 @@ impl App {
         let session_id = session_id.clone();
         let language = Some(language);
         let kernel = self.start_kernel(OnKernel { session_id: session_id.clone(), language }).await?;
-        let cell =
-            self.run_repl(RunRepl { session_id, code: "6 * 7".into(), language, skip_after_error: None }).await?.cell;
+        let cell = self
+            .run_repl(RunRepl { session_id, code: "6 * 7".into(), language, skip_after_error: None, scratch: None })
+            .await?
+            .cell;
         match kernel.environment {
             Some(found) if cell.status == Some(CellStatus::Ok) => {
                 Ok(format!("{} at {}", found.runtime_version, found.interpreter))

@@ -322,6 +322,8 @@ pub fn session_record(shared: &Shared, row: SessionRow, runtime_ready: bool) -> 
         opening: row.opening,
         workspace: row.workspace.to_string_lossy().into_owned(),
         in_place: row.in_place,
+        notebook_path: row.notebook_path.map(|path| path.to_string_lossy().into_owned()),
+        language: row.language,
         forked_from: row.forked_from,
         runtime_ready,
         created_at: row.created_at,

@@ -38,6 +38,12 @@ impl Config {
         Self { document: Document::new(&home), environment, vault, home }
     }
 
+    /// Whether notebook files are saved unasked. If config.toml cannot be read they are not, since it may say so.
+    pub fn autosaves(&self) -> bool {
+        let (saved, problem) = self.saved_or_default();
+        problem.is_none() && saved.autosave.unwrap_or(true)
+    }
+
     /// The first call looks for a keychain, for three seconds at most.
     pub fn settings(&self) -> Settings {
         let (saved, problem) = self.saved_or_default();
@@ -54,6 +60,7 @@ impl Config {
             theme: saved.theme,
             locale: saved.locale,
             offline: if problem.is_some() { self.is_offline() } else { saved.offline },
+            autosave: self.autosaves(),
             sleep_after_s: sleep::after_s(&saved),
             sleep_limit_bytes: sleep::limit_bytes(&saved),
             token_budget: self.token_budget_in(&saved),
@@ -77,6 +84,9 @@ impl Config {
             }
             if let Some(offline) = update.offline {
                 set(root, "offline", Some(offline));
+            }
+            if let Some(autosave) = update.autosave {
+                set(root, "autosave", Some(autosave));
             }
             if let Some(budget) = update.token_budget {
                 set(root, "token_budget", Some(tokens::checked_budget(budget)?));

@@ -15,6 +15,7 @@ pub(crate) struct SavedSettings {
     pub theme: Theme,
     pub locale: Locale,
     pub offline: bool,
+    pub autosave: Option<bool>,
     pub python: Option<String>,
     pub rscript: Option<String>,
     pub default_model: Option<String>,

@@ -21,11 +21,26 @@ pub struct NewCell {
     pub child_id: Option<AgentId>,
     pub turn_id: Option<TurnId>,
     pub message_id: Option<MessageId>,
+    /// It runs beside the notebook: in the console, or for the agent of a tied session.
+    pub is_aside: bool,
 }
 
 impl NewCell {
     pub fn by_user(kind: CellKind, language: Language, code: String) -> Self {
-        Self { kind, language, code, origin: Origin::User, child_id: None, turn_id: None, message_id: None }
+        Self {
+            kind,
+            language,
+            code,
+            origin: Origin::User,
+            child_id: None,
+            turn_id: None,
+            message_id: None,
+            is_aside: false,
+        }
+    }
+
+    pub fn imported(kind: CellKind, language: Language, code: String) -> Self {
+        Self { origin: Origin::Import, ..Self::by_user(kind, language, code) }
     }
 }
 
@@ -35,12 +50,12 @@ pub(crate) fn insert(
     new: NewCell,
     replaces: Option<CellId>,
 ) -> StoreResult<Cell> {
-    let NewCell { kind, language, code, origin, child_id, turn_id, message_id } = new;
+    let NewCell { kind, language, code, origin, child_id, turn_id, message_id, is_aside } = new;
     let cell_id = CellId::generate();
     let created_at = now();
     db.run(
         "INSERT INTO cells (id, session_id, turn_id, message_id, replaces, kind, language, origin, created_at, code,
-         child_id) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+         child_id, is_aside) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
         (
             &cell_id,
             session_id,
@@ -53,6 +68,7 @@ pub(crate) fn insert(
             created_at,
             &code,
             &child_id,
+            is_aside,
         ),
     )?;
     Ok(Cell {
@@ -71,6 +87,7 @@ pub(crate) fn insert(
         full_output: None,
         missing_package: None,
         child_id,
+        is_scratch: is_aside && origin == Origin::User,
         turn_id,
         message_id,
         created_at,
@@ -95,6 +112,12 @@ impl Store {
         self.read(|db| db.sized_page(select, session_id, page, |row| self.cell_row(row), bytes_of))
     }
 
+    /// The cells that the user ran in the console.
+    pub fn scratch_cells(&self, session_id: &SessionId, page: PageRequest) -> Result<Page<Cell>> {
+        let select = ("SELECT * FROM cells WHERE session_id = ?1 AND is_aside AND origin = 'user'", "key");
+        self.read(|db| db.sized_page(select, session_id, page, |row| self.cell_row(row), bytes_of))
+    }
+
     /// The last `limit` cells that the user ran after `revision`, oldest first, and how many there are in all.
     pub fn user_cells_after(&self, session_id: &SessionId, revision: u64, limit: usize) -> Result<(Vec<Cell>, usize)> {
         let ran = "FROM cells WHERE session_id = ?1 AND state_revision > ?2 AND origin = 'user' AND status IS NOT NULL";
@@ -113,6 +136,12 @@ impl Store {
     }
 
     pub(crate) fn cell_row(&self, row: &Row) -> StoreResult<Cell> {
+        let outputs = self.outputs(row).unwrap_or_else(|failure| vec![lost_outputs(&failure)]);
+        Ok(Cell { outputs, ..self.cell_without_outputs(row)? })
+    }
+
+    pub(crate) fn cell_without_outputs(&self, row: &Row) -> StoreResult<Cell> {
+        let origin = row.get_enum("origin")?;
         let cell_id: CellId = row.get("id")?;
         let full_output = if row.get("has_full_output")? {
             Some(self.full_output_path(&row.get("session_id")?, &cell_id))
@@ -123,17 +152,18 @@ impl Store {
             kind: row.get_enum("kind")?,
             language: row.get_enum("language")?,
             code: row.get("code")?,
-            origin: row.get_enum("origin")?,
+            origin,
             status: row.get_optional_enum("status")?,
             error: row.get("error")?,
             replaces: row.get("replaces")?,
             state_revision: row.get("state_revision")?,
             generation_id: row.get("generation_id")?,
             usage: row.get_json("usage")?,
-            outputs: self.outputs(row).unwrap_or_else(|failure| vec![lost_outputs(&failure)]),
+            outputs: Vec::new(),
             full_output,
             missing_package: row.get("missing_package")?,
             child_id: row.get("child_id")?,
+            is_scratch: origin == Origin::User && row.get("is_aside")?,
             turn_id: row.get("turn_id")?,
             message_id: row.get("message_id")?,
             created_at: row.get("created_at")?,

@@ -12,6 +12,7 @@ mod connection;
 mod copies;
 mod deletion;
 mod documents;
+mod entry_runs;
 mod error;
 mod exchanges;
 mod file_events;

@@ -1,18 +1,19 @@
 //! The notebook: an ordered list over cells, which the user arranges.
 
-use assay_protocol::{Activity, Cell, CellId, Entry, EntryId, Error, Language, Page, PageRequest, Result, SessionId};
+use assay_protocol::{Cell, CellId, Entry, EntryId, Error, Language, Page, PageRequest, Result, SessionId};
 use rusqlite::{Connection, Row};
 
 use crate::{
     NewCell, Store, cells,
+    entry_runs::{Running, latest_run},
     error::{StoreResult, not_found},
-    sql::{Columns, Queries},
+    sql::{Columns, Json, Queries},
 };
 
 /// The distance between the positions of appended entries. Twenty inserts fit at one spot before other entries must
 /// move, and positions stay exact in JavaScript.
 pub(crate) const GAP: i64 = 1 << 20;
-const ENTRIES: &str = "SELECT entries.id AS entry_id, position, cells.* FROM entries
+pub(crate) const ENTRIES: &str = "SELECT entries.id AS entry_id, position, tags, cleared_cell_id, cells.* FROM entries
     JOIN cells ON cells.id = cell_id WHERE entries.session_id = ?1";
 
 /// An entry that was inserted or moved.
@@ -52,8 +53,49 @@ impl Store {
     }
 
     pub fn notebook(&self, session_id: &SessionId, page: PageRequest) -> Result<Page<Entry>> {
+        self.light_notebook(session_id, page, None)
+    }
+
+    /// As `notebook`, but outputs that are larger than `max_bytes` are not read.
+    pub fn light_notebook(
+        &self,
+        session_id: &SessionId,
+        page: PageRequest,
+        max_bytes: Option<u64>,
+    ) -> Result<Page<Entry>> {
         let bytes_of = |entry: &Entry| cells::bytes_of(&entry.cell);
-        self.read(|db| db.sized_page((ENTRIES, "position"), session_id, page, |row| self.entry_row(row), bytes_of))
+        self.read(|db| {
+            db.sized_page((ENTRIES, "position"), session_id, page, |row| self.entry_row(db, row, max_bytes), bytes_of)
+        })
+    }
+
+    /// The notebook, and after it the agent's cells that never entered it because the session is tied to a file.
+    pub fn notebook_with_agent_cells(&self, session_id: &SessionId) -> Result<Vec<Entry>> {
+        let mut entries = self.notebook(session_id, PageRequest::ALL)?.items;
+        let sql = "SELECT * FROM cells WHERE session_id = ?1 AND is_aside AND origin = 'agent'
+            AND NOT EXISTS (SELECT 1 FROM entries WHERE cell_id = cells.id)
+            AND NOT EXISTS (SELECT 1 FROM cells AS newer WHERE newer.replaces = cells.id) ORDER BY key";
+        for cell in self.read(|db| db.all(sql, [session_id], |row| self.cell_row(row)))? {
+            let position = entries.last().map_or(0, |last| last.position) + GAP;
+            let execution_count = cell.state_revision;
+            entries.push(Entry { execution_count, ..Entry::new(cell.cell_id.as_str().into(), position, cell) });
+        }
+        Ok(entries)
+    }
+
+    /// What a file says of the entry's cell beyond its text, tags and outputs, as JSON.
+    pub fn entry_extras(&self, entry_id: &EntryId) -> Result<Option<String>> {
+        self.read(|db| db.value("SELECT extras FROM entries WHERE id = ?1", [entry_id]))
+    }
+
+    pub fn set_tags(&self, session_id: &SessionId, entry_id: &EntryId, tags: &[String]) -> Result<Entry> {
+        self.write(|db| {
+            db.run(
+                "UPDATE entries SET tags = ?3 WHERE id = ?2 AND session_id = ?1",
+                (session_id, entry_id, Json(tags)),
+            )?;
+            self.find_entry(db, session_id, entry_id)
+        })
     }
 
     pub fn entry(&self, session_id: &SessionId, entry_id: &EntryId) -> Result<Entry> {
@@ -69,7 +111,7 @@ impl Store {
         })
     }
 
-    /// Puts the cell of a deleted entry back in the notebook, in a new entry.
+    /// Puts a cell that has no entry in the notebook. If its entry was deleted, that comes back as it was.
     pub fn restore_cell(
         &self,
         session_id: &SessionId,
@@ -88,16 +130,23 @@ impl Store {
                 .into());
             }
             let (position, shifted) = self.make_room(db, session_id, before)?;
-            Ok(PlacedEntry { entry: add_entry(db, session_id, position, cell)?, shifted })
+            let sql = "INSERT INTO entries (id, session_id, position, cell_id, tags, cleared_cell_id, extras)
+                SELECT entry_id, ?1, ?3, cell_id, tags, cleared_cell_id, extras FROM deleted_entries WHERE cell_id = ?2
+                RETURNING id";
+            let entry_id = match db.value(sql, (session_id, cell_id, position))? {
+                Some(entry_id) => entry_id,
+                None => add_entry(db, session_id, position, cell)?.entry_id,
+            };
+            db.run("DELETE FROM deleted_entries WHERE cell_id = ?1", [cell_id])?;
+            Ok(PlacedEntry { entry: self.find_entry(db, session_id, &entry_id)?, shifted })
         })
     }
 
     /// Puts a new cell in the entry. The one that it replaces stays in the history.
     pub fn replace_cell(&self, session_id: &SessionId, entry: Entry, new: NewCell) -> Result<Entry> {
         self.write(|db| {
-            let cell = cells::insert(db, session_id, new, Some(entry.cell.cell_id))?;
-            db.run("UPDATE entries SET cell_id = ?2 WHERE id = ?1", (&entry.entry_id, &cell.cell_id))?;
-            Ok(idle_entry(entry.entry_id, entry.position, cell))
+            put_cell(db, session_id, &entry.entry_id, new)?;
+            self.find_entry(db, session_id, &entry.entry_id)
         })
     }
 
@@ -120,12 +169,7 @@ impl Store {
     }
 
     pub fn delete_entry(&self, session_id: &SessionId, entry_id: &EntryId) -> Result<()> {
-        self.write(|db| {
-            match db.run("DELETE FROM entries WHERE id = ?2 AND session_id = ?1", (session_id, entry_id))? {
-                0 => Err(not_found("notebook entry", entry_id)),
-                _ => Ok(()),
-            }
-        })
+        self.write(|db| delete_entry(db, session_id, entry_id))
     }
 
     /// Finds a free position before an entry, or at the end. Also returns the entries that it had to renumber.
@@ -149,17 +193,70 @@ impl Store {
         let sql = "UPDATE entries SET position = position + ?3 WHERE session_id = ?1 AND position >= ?2";
         db.run(sql, (session_id, next, 2 * GAP))?;
         let sql = format!("{ENTRIES} AND position >= ?2 ORDER BY position DESC");
-        Ok((previous + GAP, db.all(&sql, (session_id, next), |row| self.entry_row(row))?))
+        Ok((previous + GAP, db.all(&sql, (session_id, next), |row| self.entry_row(db, row, None))?))
     }
 
     fn find_entry(&self, db: &Connection, session_id: &SessionId, entry_id: &EntryId) -> StoreResult<Entry> {
         let sql = format!("{ENTRIES} AND entries.id = ?2");
-        db.first(&sql, (session_id, entry_id), |row| self.entry_row(row))?
+        db.first(&sql, (session_id, entry_id), |row| self.entry_row(db, row, None))?
             .ok_or_else(|| not_found("notebook entry", entry_id))
     }
 
-    fn entry_row(&self, row: &Row) -> StoreResult<Entry> {
-        Ok(idle_entry(row.get("entry_id")?, row.get("position")?, self.cell_row(row)?))
+    fn entry_row(&self, db: &Connection, row: &Row, max_output_bytes: Option<u64>) -> StoreResult<Entry> {
+        let cell_id: CellId = row.get("id")?;
+        let cleared: Option<CellId> = row.get("cleared_cell_id")?;
+        let run = latest_run(db, row, Running::Counts)?.filter(|run| Some(&run.cell_id) != cleared.as_ref());
+        let mut omitted_bytes = 0;
+        let cell = if cleared.as_ref() == Some(&cell_id) {
+            Cell { full_output: None, ..self.cell_without_outputs(row)? }
+        } else if let Some(limit) = max_output_bytes
+            && let bytes = output_bytes(db, row)?
+            && bytes > limit
+        {
+            omitted_bytes = bytes;
+            self.cell_without_outputs(row)?
+        } else {
+            self.cell_row(row)?
+        };
+        Ok(Entry {
+            tags: row.get_json("tags")?.unwrap_or_default(),
+            execution_count: run.as_ref().and_then(|run| run.execution_count),
+            earlier_cell_id: run.filter(|run| run.cell_id != cell_id && !run.is_blank).map(|run| run.cell_id),
+            omitted_bytes,
+            ..Entry::new(row.get("entry_id")?, row.get("position")?, cell)
+        })
+    }
+}
+
+/// The size of a cell's outputs as JSON; 0 if it has none.
+fn output_bytes(db: &Connection, cell: &Row) -> StoreResult<u64> {
+    Ok(match cell.get::<_, Option<String>>("outputs_sha256")? {
+        Some(sha256) => db.value("SELECT size FROM blobs WHERE sha256 = ?1", [sha256])?.unwrap_or(0),
+        None => cell.get_ref("outputs")?.as_str().ok().filter(|json| *json != "[]").map_or(0, |json| json.len() as u64),
+    })
+}
+
+/// Puts a new cell in the place of the one that the entry has now.
+pub(crate) fn put_cell(
+    db: &Connection,
+    session_id: &SessionId,
+    entry_id: &EntryId,
+    new: NewCell,
+) -> StoreResult<CellId> {
+    let old = db.value("SELECT cell_id FROM entries WHERE id = ?2 AND session_id = ?1", (session_id, entry_id))?;
+    let old = old.ok_or_else(|| not_found("notebook entry", entry_id))?;
+    let cell_id = cells::insert(db, session_id, new, Some(old))?.cell_id;
+    db.run("UPDATE entries SET cell_id = ?2 WHERE id = ?1", (entry_id, &cell_id))?;
+    Ok(cell_id)
+}
+
+pub(crate) fn delete_entry(db: &Connection, session_id: &SessionId, entry_id: &EntryId) -> StoreResult<()> {
+    let delete = || db.run("DELETE FROM entries WHERE id = ?2 AND session_id = ?1", (session_id, entry_id));
+    let keep = "INSERT OR REPLACE INTO deleted_entries (cell_id, entry_id, tags, cleared_cell_id, extras)
+        SELECT cell_id, id, tags, cleared_cell_id, extras FROM entries WHERE id = ?2 AND session_id = ?1";
+    match db.run(keep, (session_id, entry_id))? {
+        0 => Err(not_found("notebook entry", entry_id)),
+        _ => delete().map(drop),
     }
 }
 
@@ -167,9 +264,5 @@ fn add_entry(db: &Connection, session_id: &SessionId, position: i64, cell: Cell)
     let entry_id = EntryId::generate();
     let sql = "INSERT INTO entries (id, session_id, position, cell_id) VALUES (?1, ?2, ?3, ?4)";
     db.run(sql, (&entry_id, session_id, position, &cell.cell_id))?;
-    Ok(idle_entry(entry_id, position, cell))
-}
-
-fn idle_entry(entry_id: EntryId, position: i64, cell: Cell) -> Entry {
-    Entry { entry_id, position, cell, activity: Activity::Idle }
+    Ok(Entry::new(entry_id, position, cell))
 }

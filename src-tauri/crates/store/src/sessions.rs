@@ -9,7 +9,7 @@ use crate::{
     Store,
     error::{StoreResult, not_found},
     now,
-    sql::Queries,
+    sql::{Columns, EnumText, Queries},
 };
 
 #[derive(Debug, Clone, Default)]
@@ -30,6 +30,11 @@ pub struct SessionRow {
     pub workspace: PathBuf,
     /// Whether the workspace is the user's own folder.
     pub in_place: bool,
+    /// The file that it is tied to.
+    pub notebook_path: Option<PathBuf>,
+    pub language: Language,
+    /// The folder of the workspace in which new kernels start, if it is not the top.
+    pub working_folder: Option<String>,
     pub forked_from: Option<SessionId>,
     pub model: Option<String>,
     env_python: Option<String>,
@@ -103,6 +108,19 @@ impl Store {
         Ok(session)
     }
 
+    pub fn set_language(&self, id: &SessionId, language: Language) -> Result<()> {
+        self.write(|db| db.run("UPDATE sessions SET language = ?2 WHERE id = ?1", (id, EnumText(language))).map(drop))
+    }
+
+    /// The metadata of the notebook that the session was made from or is tied to, as JSON.
+    pub fn notebook_metadata(&self, id: &SessionId) -> Result<Option<String>> {
+        self.read(|db| db.value("SELECT notebook_metadata FROM sessions WHERE id = ?1", [id]))
+    }
+
+    pub fn set_notebook_metadata(&self, id: &SessionId, metadata: Option<&str>) -> Result<()> {
+        self.write(|db| db.run("UPDATE sessions SET notebook_metadata = ?2 WHERE id = ?1", (id, metadata)).map(drop))
+    }
+
     /// Inserts a session and its root agent. It also makes the workspace, unless that is the user's own folder.
     pub(crate) fn insert_session(&self, db: &Connection, id: &SessionId, new: &NewSession) -> StoreResult<()> {
         crate::projects::ensure(db, &new.project_id)?;
@@ -130,6 +148,9 @@ impl Store {
             name: row.get("name")?,
             opening: row.get("opening")?,
             forked_from: row.get("forked_from")?,
+            notebook_path: row.get::<_, Option<String>>("notebook_path")?.map(PathBuf::from),
+            language: row.get_optional_enum("language")?.unwrap_or_default(),
+            working_folder: row.get("working_folder")?,
             in_place: in_place.is_some(),
             workspace: in_place.map_or_else(|| self.layout.workspace(&id), PathBuf::from),
             model: row.get("model")?,

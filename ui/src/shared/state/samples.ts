@@ -27,6 +27,7 @@ export const cell = (part: Partial<Cell> = {}): Cell => ({
   full_output: null,
   missing_package: null,
   child_id: null,
+  is_scratch: false,
   turn_id: null,
   message_id: null,
   created_at: 0,
@@ -38,6 +39,11 @@ export const entry = (entry_id: string, position: number, part: Partial<Entry> =
   position,
   cell: cell(),
   activity: "idle",
+  tags: [],
+  execution_count: null,
+  earlier_cell_id: null,
+  omitted_bytes: 0,
+  attachments: {},
   ...part,
 });
 

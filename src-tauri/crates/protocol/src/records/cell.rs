@@ -1,5 +1,7 @@
 //! Cells, their attempts, and their places in the notebook.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -29,6 +31,8 @@ pub struct Cell {
     pub missing_package: Option<String>,
     /// The child agent that ran it. Such a cell is in the history, and not in the notebook.
     pub child_id: Option<AgentId>,
+    /// Whether the user ran it in the console.
+    pub is_scratch: bool,
     /// For an agent's cell, the turn and the assistant message that held its code.
     pub turn_id: Option<TurnId>,
     pub message_id: Option<MessageId>,
@@ -105,6 +109,32 @@ pub struct Entry {
     pub position: i64,
     pub cell: Cell,
     pub activity: Activity,
+    pub tags: Vec<String>,
+    /// The number of the run whose outputs stand.
+    pub execution_count: Option<u64>,
+    /// While `cell` has not run, the cell that it replaced whose outputs still stand.
+    pub earlier_cell_id: Option<CellId>,
+    /// The size of the outputs that `max_output_bytes` left out of `cell`; otherwise 0.
+    pub omitted_bytes: u64,
+    /// For each `attachment:NAME` in a Markdown cell, its name and its data URL.
+    pub attachments: BTreeMap<String, String>,
+}
+
+impl Entry {
+    /// An entry that has nothing but its cell.
+    pub fn new(entry_id: EntryId, position: i64, cell: Cell) -> Self {
+        Self {
+            entry_id,
+            position,
+            cell,
+            activity: Activity::Idle,
+            tags: Vec::new(),
+            execution_count: None,
+            earlier_cell_id: None,
+            omitted_bytes: 0,
+            attachments: BTreeMap::new(),
+        }
+    }
 }
 
 /// What this process is doing with an entry's cell.

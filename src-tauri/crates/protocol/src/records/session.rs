@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ProjectId, SessionId};
+use crate::{Language, ProjectId, SessionId};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Session {
@@ -11,12 +11,16 @@ pub struct Session {
     pub project_id: ProjectId,
     /// Given by the user or, after the first turn, by the model.
     pub name: Option<String>,
-    /// The first words of the first question or cell: what to show while there is no name.
+    /// The first words of the first question, or a few on the first cell: what to show while there is no name.
     pub opening: Option<String>,
     /// An absolute path.
     pub workspace: String,
     /// Whether the workspace is the user's own folder, which deleting the session leaves alone.
     pub in_place: bool,
+    /// The absolute path of the file that it is tied to.
+    pub notebook_path: Option<String>,
+    /// The notebook's own language.
+    pub language: Language,
     /// The session that this is a fork of. It may have been deleted since.
     pub forked_from: Option<SessionId>,
     /// The model that the next turn uses; null if none is set up.

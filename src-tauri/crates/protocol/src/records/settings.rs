@@ -16,6 +16,8 @@ pub struct Settings {
     pub locale: Locale,
     /// Whether everything stays on this machine.
     pub offline: bool,
+    /// Whether a notebook's file is saved a moment after each change.
+    pub autosave: bool,
     /// A turn asks before it uses more tokens than this, and again after each such amount. 0 means no budget.
     pub token_budget: u64,
     /// An idle kernel sleeps after this long; 0 means never.

@@ -3,8 +3,8 @@
 use assay_history::tries::is_failed_try;
 use assay_kernel::KernelRequest;
 use assay_protocol::{
-    Activity, Attempt, Cell, CellId, CellKind, Empty, Entry, Language, Origin, Page, PageRequest, RanCell, RanCells,
-    Result, limits, params::*,
+    Activity, Attempt, Cell, CellId, CellKind, Empty, Entry, EventKind, Language, Origin, Page, PageRequest, RanCell,
+    RanCells, Result, limits, params::*,
 };
 use assay_store::NewCell;
 use futures_util::future::{OptionFuture, join_all};
@@ -28,8 +28,13 @@ pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
     {
         kernel.send(KernelRequest::Prepare(new.code.clone()));
     }
-    let entry = app.shared.store.insert_cell(&guard.id, new, None)?.entry;
     let in_run = params.skip_after_error == Some(true);
+    if params.scratch == Some(true) {
+        let cell = app.shared.store.add_cell(&guard.id, NewCell { is_aside: true, ..new })?;
+        guard.emit(EventKind::CellQueued { cell: cell.clone() });
+        return Ok(RanCell { cell: QueuedCell::unlisted(&guard, guard.scope(), cell, in_run).run().await?.cell });
+    }
+    let entry = app.shared.store.insert_cell(&guard.id, new, None)?.entry;
     Ok(RanCell { cell: QueuedCell::new(&guard, guard.scope(), entry, in_run).run().await?.cell })
 }
 
@@ -109,6 +114,11 @@ pub async fn get_cell(app: &App, params: GetCell) -> Result<Cell> {
 pub async fn list_cells(app: &App, params: ListInSession) -> Result<Page<Cell>> {
     let page = params.page()?;
     app.read(&params.session_id, move |store, id| store.cells(id, page)).await
+}
+
+pub async fn list_scratch(app: &App, params: ListInSession) -> Result<Page<Cell>> {
+    let page = params.page()?;
+    app.read(&params.session_id, move |store, id| store.scratch_cells(id, page)).await
 }
 
 pub async fn list_attempts(app: &App, params: ListInSession) -> Result<Page<Attempt>> {

@@ -1,15 +1,17 @@
 //! Arranging the notebook.
 
-use assay_protocol::{Empty, Entry, EventKind, Page, Result, limits, params::*};
+use assay_protocol::{Cell, Empty, Entry, Error, EventKind, Page, Result, limits, params::*};
 use assay_store::{NewCell, PlacedEntry};
 
 use super::cells::show_progress;
 use crate::{App, live::LiveSession};
 
-pub async fn list_notebook(app: &App, params: ListInSession) -> Result<Page<Entry>> {
+const MAX_TAGS: usize = 100;
+
+pub async fn list_notebook(app: &App, params: ListNotebook) -> Result<Page<Entry>> {
     let live = app.live(&params.session_id)?;
     let page = params.page()?;
-    app.read(&live.id, move |store, id| store.notebook(id, page))
+    app.read(&live.id, move |store, id| store.light_notebook(id, page, params.max_output_bytes))
         .await?
         .try_map(|entry| Ok(with_progress(&live, entry)))
 }
@@ -29,6 +31,9 @@ pub async fn edit_cell(app: &App, params: EditCell) -> Result<Entry> {
     let kind = params.kind.unwrap_or(old.kind);
     let language = params.language.unwrap_or(old.language);
     let code = params.code.unwrap_or_else(|| old.code.clone());
+    if params.base_code.is_some_and(|base| base != old.code && code != old.code) {
+        return Err(Error::busy("This cell was changed elsewhere while you typed."));
+    }
     if (kind, language, &code) == (old.kind, old.language, &old.code) {
         return Ok(with_progress(&guard, entry));
     }
@@ -53,6 +58,58 @@ pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
 pub async fn restore_cell(app: &App, params: RestoreCell) -> Result<Entry> {
     let guard = app.acquire(&params.session_id)?;
     Ok(announce_placed(&guard, app.shared.store.restore_cell(&guard.id, &params.cell_id, params.before.as_ref())?))
+}
+
+pub async fn keep_cell(app: &App, params: KeepCell) -> Result<Entry> {
+    let guard = app.acquire(&params.session_id)?;
+    let store = &app.shared.store;
+    let cell = store.cell(&guard.id, &params.cell_id)?;
+    if store.cells_in_notebook(&guard.id)?.contains(&cell.cell_id) {
+        return Err(Error::invalid("That cell is in the notebook already."));
+    }
+    let before = params.before.as_ref();
+    let placed = match store.restore_cell(&guard.id, &cell.cell_id, before) {
+        // It ran in a child's kernel, or was kept before and has been edited since, so only its code is taken.
+        Err(error) if error.kind == assay_protocol::ErrorKind::Invalid => {
+            store.insert_cell(&guard.id, NewCell::by_user(cell.kind, cell.language, cell.code), before)?
+        }
+        placed => placed?,
+    };
+    Ok(announce_placed(&guard, placed))
+}
+
+pub async fn set_tags(app: &App, params: SetTags) -> Result<Entry> {
+    if params.tags.len() > MAX_TAGS {
+        return Err(Error::limit(format!("A cell can have at most {MAX_TAGS} tags.")));
+    }
+    let mut tags: Vec<String> = Vec::new();
+    for tag in params.tags {
+        limits::check_name("tag", &tag)?;
+        if tag.contains(',') || tag.contains(char::is_control) {
+            return Err(Error::invalid(format!(
+                "The tag {tag:?} has a comma or a line break, which a tag cannot have."
+            )));
+        }
+        if !tags.contains(&tag) {
+            tags.push(tag);
+        }
+    }
+    let guard = app.acquire(&params.session_id)?;
+    Ok(announce(&guard, app.shared.store.set_tags(&guard.id, &params.entry_id, &tags)?))
+}
+
+pub async fn clear_outputs(app: &App, params: ClearOutputs) -> Result<Empty> {
+    let guard = app.acquire(&params.session_id)?;
+    let store = &app.shared.store;
+    for entry_id in store.clear_outputs(&guard.id, params.entry_ids.as_deref())? {
+        announce(&guard, store.entry(&guard.id, &entry_id)?);
+    }
+    Ok(Empty {})
+}
+
+pub async fn list_runs(app: &App, params: ListRuns) -> Result<Page<Cell>> {
+    let page = params.page()?;
+    app.read(&params.session_id, move |store, id| store.entry_runs(id, &params.entry_id, page)).await
 }
 
 fn announce_placed(live: &LiveSession, placed: PlacedEntry) -> Entry {

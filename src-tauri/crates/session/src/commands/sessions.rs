@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use assay_protocol::{CellKind, Empty, Language, Origin, Page, Result, Session, limits, params::*};
+use assay_protocol::{CellKind, Empty, Language, Page, Result, Session, limits, params::*};
 use assay_store::{NewCell, NewSession, SessionChange, SessionRow, transfer::ImportedCell};
 use assay_workspace::{SourceCell, Workspace};
 
@@ -99,9 +99,9 @@ pub(super) fn new_session(params: CreateSession) -> Result<NewSession> {
 }
 
 pub(super) fn create_with_cells(shared: &Shared, params: CreateSession, cells: Vec<SourceCell>) -> Result<SessionRow> {
-    let imported = |SourceCell { kind, language, code, id, outputs, full_output }| {
-        let cell = NewCell { origin: Origin::Import, ..NewCell::by_user(kind, language, code) };
-        ImportedCell { cell, label: id, outputs, full_output }
+    let imported = |SourceCell { kind, language, code, id, outputs, full_output, .. }| {
+        let cell = NewCell::imported(kind, language, code);
+        ImportedCell { cell, label: id, outputs, full_output, tags: Vec::new(), execution_count: None, extras: None }
     };
     let new = new_session(params)?;
     let cells = cells.into_iter().map(imported).collect();

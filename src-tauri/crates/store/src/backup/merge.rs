@@ -19,6 +19,11 @@ pub fn merge(backup: &Connection, db: &Connection) -> StoreResult<()> {
     for id in db.all("SELECT id FROM sessions", [], |row| Ok(row.get::<_, SessionId>(0)?))? {
         delete_rows(backup, &id)?;
     }
+    // A file that has been opened again since keeps its new session.
+    let tied = "SELECT notebook_path FROM sessions WHERE notebook_path IS NOT NULL";
+    for path in db.all(tied, [], |row| Ok(row.get::<_, String>(0)?))? {
+        backup.run("UPDATE sessions SET notebook_path = NULL WHERE notebook_path = ?1", [path])?;
+    }
     db.pragma_update(None, "defer_foreign_keys", true)?;
     // Sessions are listed by key, and nothing refers to it, so here it is the newer ones that move.
     let room = highest_key(backup, "sessions")? + highest_key(db, "sessions")?;

@@ -118,7 +118,7 @@ impl Store {
         for column in &table.columns {
             let field = match (&column.role, stored.get(column.name.as_str())?) {
                 (Role::LongText, _) => self.read_long_text(stored, &column.name)?.map(Field::Text),
-                (Role::LongTextHash, _) | (_, Sql::Null) => None,
+                (Role::LongTextHash | Role::NotCopied, _) | (_, Sql::Null) => None,
                 (_, Sql::Integer(number)) => Some(Field::Integer(number)),
                 (_, Sql::Real(number)) => Some(Field::Real(number)),
                 (_, Sql::Text(text)) => Some(Field::Text(text)),

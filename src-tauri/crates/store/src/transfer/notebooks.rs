@@ -1,9 +1,17 @@
 //! A session made from a notebook's cells.
 
-use assay_protocol::{EntryId, Output, Result};
+use assay_protocol::{CellId, EntryId, Output, Result, SessionId};
+use rusqlite::Connection;
 
 use super::PendingSession;
-use crate::{NewCell, NewSession, SessionRow, Store, blobs::LongText, cells, notebook::GAP, sql::Queries};
+use crate::{
+    NewCell, NewSession, SessionRow, Store,
+    blobs::LongText,
+    cells,
+    error::StoreResult,
+    notebook::GAP,
+    sql::{Json, Queries},
+};
 
 #[derive(Debug, Clone)]
 pub struct ImportedCell {
@@ -12,6 +20,10 @@ pub struct ImportedCell {
     pub label: Option<String>,
     pub outputs: Vec<Output>,
     pub full_output: Option<String>,
+    pub tags: Vec<String>,
+    pub execution_count: Option<u64>,
+    /// All else that the file says of it, as JSON.
+    pub extras: Option<String>,
 }
 
 /// The id that an entry has in an exported notebook. An imported one carries its old id after its own.
@@ -30,25 +42,54 @@ impl Store {
         let id = pending.session_id();
         self.write(|db| {
             self.insert_session(db, id, &new)?;
-            for (number, ImportedCell { cell, label, outputs, full_output }) in (1..).zip(all) {
-                let cell_id = cells::insert(db, id, cell, None)?.cell_id;
-                let entry_id =
-                    label.map_or_else(EntryId::generate, |label| format!("{}_{label}", EntryId::generate()).into());
-                let sql = "INSERT INTO entries (id, session_id, position, cell_id) VALUES (?1, ?2, ?3, ?4)";
-                db.run(sql, (entry_id, id, number * GAP, &cell_id))?;
-                if let Some(text) = &full_output {
-                    let path = self.layout.full_output(id, &cell_id);
-                    path.parent().map(std::fs::create_dir_all).transpose()?;
-                    std::fs::write(path, text)?;
-                }
-                let outputs = LongText::new(serde_json::to_string(&outputs)?);
-                pending.expect_blob(outputs.sha256.as_deref())?;
-                self.save_blob(db, &outputs)?;
-                let sql = "UPDATE cells SET outputs = ?2, outputs_sha256 = ?3, has_full_output = ?4 WHERE id = ?1";
-                db.run(sql, (cell_id, outputs.inline(), &outputs.sha256, full_output.is_some()))?;
+            for (number, imported) in (1..).zip(all) {
+                self.import_entry(db, id, number * GAP, imported, Some(pending))?;
             }
             Ok(())
         })?;
         self.session(id)
+    }
+
+    /// Adds an entry for a cell of a file.
+    pub(crate) fn import_entry(
+        &self,
+        db: &Connection,
+        session_id: &SessionId,
+        position: i64,
+        imported: ImportedCell,
+        pending: Option<&PendingSession>,
+    ) -> StoreResult<(EntryId, CellId)> {
+        let cell_id = cells::insert(db, session_id, imported.cell.clone(), None)?.cell_id;
+        let label = imported.label.as_ref();
+        let entry_id = label.map_or_else(EntryId::generate, |label| format!("{}_{label}", EntryId::generate()).into());
+        let sql =
+            "INSERT INTO entries (id, session_id, position, cell_id, tags, extras) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+        db.run(sql, (&entry_id, session_id, position, &cell_id, Json(&imported.tags), &imported.extras))?;
+        self.import_outputs(db, session_id, &cell_id, &imported, pending)?;
+        Ok((entry_id, cell_id))
+    }
+
+    /// Gives a new cell the outputs and the number that it has in a file.
+    pub(crate) fn import_outputs(
+        &self,
+        db: &Connection,
+        session_id: &SessionId,
+        cell_id: &CellId,
+        imported: &ImportedCell,
+        pending: Option<&PendingSession>,
+    ) -> StoreResult<()> {
+        if let Some(text) = &imported.full_output {
+            let path = self.layout.full_output(session_id, cell_id);
+            path.parent().map(std::fs::create_dir_all).transpose()?;
+            std::fs::write(path, text)?;
+        }
+        let outputs = LongText::new(serde_json::to_string(&imported.outputs)?);
+        pending.map(|pending| pending.expect_blob(outputs.sha256.as_deref())).transpose()?;
+        self.save_blob(db, &outputs)?;
+        let sql = "UPDATE cells SET outputs = ?2, outputs_sha256 = ?3, has_full_output = ?4, execution_count = ?5
+            WHERE id = ?1";
+        // SQLite and JavaScript both hold a number of this size.
+        let count = imported.execution_count.filter(|count| u32::try_from(*count).is_ok());
+        db.run(sql, (cell_id, outputs.inline(), &outputs.sha256, imported.full_output.is_some(), count)).map(drop)
     }
 }

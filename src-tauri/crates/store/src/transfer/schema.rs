@@ -39,12 +39,14 @@ pub const LOCAL: &[&str] = &[
 /// The tables that are never copied. Blobs are copied along with the rows that name them.
 pub const LEFT_OUT: &[&str] = &[
     "blobs",
+    "deleted_entries",
     "followed_jobs",
     "grants",
     "job_folders",
     "kept_variables",
     "last_snapshots",
     "memories",
+    "notebook_files",
     "projects",
     "reproductions",
     "snapshots",
@@ -87,6 +89,8 @@ pub enum Role {
     },
     JsonWithIds,
     Project,
+    /// It is neither read nor written.
+    NotCopied,
     /// Text that moves to a blob when it is long.
     LongText,
     /// Names the blob of a `LongText` column.
@@ -129,6 +133,8 @@ pub fn tables(db: &Connection, names: impl IntoIterator<Item = &'static str>) ->
                 (_, Some("blobs"), _) => Role::Blob,
                 (_, _, Some("key")) => Role::Key(parent.clone()),
                 (_, _, Some("id" | "session_id")) => Role::Id { parent: parent.clone() },
+                // Two sessions would write the same file, and a package could name any file.
+                ("notebook_path", ..) => Role::NotCopied,
                 ("key", ..) => Role::Key(None),
                 ("id", ..) => Role::OwnId,
                 ("covers", ..) => Role::Key(undeclared.map(str::to_owned)),
