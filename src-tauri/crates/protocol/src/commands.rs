@@ -163,7 +163,7 @@ commands! {
     list_attempts(ListInSession) -> Page<Attempt>;
 
     /// Lists the notebook as the user has arranged it; `newest` reads it from the bottom.
-    list_notebook(ListInSession) -> Page<Entry>;
+    list_notebook(ListNotebook) -> Page<Entry>;
     /// Adds a cell without running it.
     insert_cell(InsertCell) -> Entry;
     /// Puts a new cell, not yet run, in the place of an entry's cell. With nothing changed, it does nothing.
@@ -175,6 +175,27 @@ commands! {
     restore_cell(RestoreCell) -> Entry;
     /// Runs entries in order. After one fails or is interrupted, the rest are `skipped`.
     run_cells(RunCells) -> RanCells;
+    /// Runs the entries that were edited or are stale, with all that depends on them.
+    run_stale(InSession) -> RanCells;
+    set_tags(SetTags) -> Entry;
+    /// Takes the outputs out of the notebook and its file. The history keeps them.
+    clear_outputs(ClearOutputs) -> Empty;
+    /// Lists an entry's runs, newest first.
+    list_runs(ListRuns) -> Page<Cell>;
+    /// Lists the cells that were run with `scratch`.
+    list_scratch(ListInSession) -> Page<Cell>;
+    /// Puts a scratch cell or an agent's cell in the notebook, with its outputs.
+    keep_cell(KeepCell) -> Entry;
+
+    /// Returns the session that is tied to a notebook file, and makes it if there is none. It runs nothing.
+    open_notebook(OpenNotebook) -> Session;
+    /// Writes the session's file. It is refused with `busy` while there is a conflict, or the file is damaged.
+    save_notebook(SaveNotebook) -> SavedNotebook;
+    /// Returns null for a session that is not tied to a file.
+    get_notebook_file(InSession) -> Option<NotebookFile>;
+    resolve_conflict(ResolveConflict) -> NotebookFile;
+    /// Compares the notebook with its file in the last commit, by cell.
+    diff_notebook(InSession) -> NotebookDiff;
 
     kernel_status(OnKernel) -> Kernel;
     start_kernel(OnKernel) -> Kernel;

@@ -104,6 +104,14 @@ pub enum EventKind {
     NotebookEntryDeleted {
         entry_id: EntryId,
     },
+    /// The session was tied to a file, or the state of that file has changed.
+    NotebookFileChanged {
+        file: Option<NotebookFile>,
+    },
+    /// A cell that has no entry joins the queue: a scratch cell, or the agent's in a session that is tied to a file.
+    CellQueued {
+        cell: Cell,
+    },
     NotebookCellStart {
         cell_id: CellId,
         state_revision: u64,

@@ -22,12 +22,14 @@ macro_rules! params {
 
 mod exchange;
 mod jobs;
+mod notebooks;
 mod outside;
 mod viewers;
 mod workbench;
 
 pub use exchange::*;
 pub use jobs::*;
+pub use notebooks::*;
 pub use outside::*;
 pub use viewers::*;
 pub use workbench::*;
@@ -221,6 +223,8 @@ params! {
         language: Option<Language>,
         /// Skip it if a cell ahead of it in the queue fails, as `run_cells` does.
         skip_after_error: Option<bool>,
+        /// Keeps the cell out of the notebook and its file. It is in the history, and in `list_scratch`.
+        scratch: Option<bool>,
     }
     RestoreCell { session_id: SessionId, cell_id: CellId, before: Option<EntryId> }
     Interrupt { session_id: SessionId, cell_id: Option<CellId> }
@@ -239,6 +243,8 @@ params! {
         code: Option<String>,
         kind: Option<CellKind>,
         language: Option<Language>,
+        /// The code that the edit began from. If the entry's has changed since, the edit is refused with `busy`.
+        base_code: Option<String>,
     }
     MoveCell {
         session_id: SessionId,
@@ -301,6 +307,7 @@ params! {
         theme: Option<Theme>,
         locale: Option<Locale>,
         offline: Option<bool>,
+        autosave: Option<bool>,
         default_model: Option<String>,
         token_budget: Option<u64>,
         sleep_after_s: Option<u64>,

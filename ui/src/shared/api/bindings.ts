@@ -45,7 +45,7 @@ export type AppEvent = {
 /**
  * Rises by one with each event of a process.
  */
-seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "projects_changed" } | { "type": "files_progress", path: string, done_bytes: number, total_bytes: number, } | { "type": "files_changed", folders: Array<string>, } | { "type": "table_counted", path: string, row_count: number, } | { "type": "artifact_created" } & Artifact | { "type": "deletions_changed" } | { "type": "protection_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "plan_ready" } & Plan | { "type": "plan_changed" } & Plan | { "type": "turn_tokens", tokens: Tokens, } | { "type": "compacting" } | { "type": "child_changed", child: Child, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "snapshot_progress", language: Language, transfer: Transfer, done_bytes: number,
+seq: number, session_id: string | null, turn_id: string | null, agent_id: string | null, } & ({ "type": "session_changed", session: Session, } | { "type": "session_deleted" } | { "type": "settings_changed" } | { "type": "projects_changed" } | { "type": "files_progress", path: string, done_bytes: number, total_bytes: number, } | { "type": "files_changed", folders: Array<string>, } | { "type": "table_counted", path: string, row_count: number, } | { "type": "artifact_created" } & Artifact | { "type": "deletions_changed" } | { "type": "protection_changed" } | { "type": "turn_started", turn: Turn, } | { "type": "text_chunk", chunk: string, } | { "type": "text_reset" } | { "type": "model_retry", attempt: number, wait_ms: number, cause: string, } | { "type": "message_stored", message: Message, } | { "type": "step", call_id: string, tool: string, status: StepStatus, } | { "type": "turn_finished", turn: Turn, } | { "type": "plan_ready" } & Plan | { "type": "plan_changed" } & Plan | { "type": "turn_tokens", tokens: Tokens, } | { "type": "compacting" } | { "type": "child_changed", child: Child, } | { "type": "notebook_entry_changed", entry: Entry, } | { "type": "notebook_entry_deleted", entry_id: string, } | { "type": "notebook_file_changed", file: NotebookFile | null, } | { "type": "cell_queued", cell: Cell, } | { "type": "notebook_cell_start", cell_id: string, state_revision: number, generation_id: string, } | { "type": "notebook_cell_chunk", cell_id: string, stream: Stream, chunk: string, } | { "type": "notebook_cell_output", cell_id: string, output: Output, } | { "type": "notebook_cell_redraw", cell_id: string, outputs: Array<Output>, } | { "type": "notebook_cell_finished", cell_id: string, state_revision: number, generation_id: string, status: CellStatus, } | { "type": "notebook_cell_skipped", cell: Cell, } | { "type": "notebook_cell_long", cell_id: string, elapsed_s: number, } | { "type": "kernel_status" } & Kernel | { "type": "snapshot_progress", language: Language, transfer: Transfer, done_bytes: number,
 /**
  * Null if it is not known.
  */
@@ -139,9 +139,24 @@ missing_package: string | null,
  */
 child_id: string | null,
 /**
+ * Whether the user ran it in the console.
+ */
+is_scratch: boolean,
+/**
  * For an agent's cell, the turn and the assistant message that held its code.
  */
 turn_id: string | null, message_id: string | null, created_at: number, };
+
+/**
+ * What became of a cell's text.
+ */
+export type CellChange = "same" | "changed" | "added" | "removed";
+
+export type CellDiff = { change: CellChange,
+/**
+ * Null for a cell that was removed.
+ */
+entry_id: string | null, kind: CellKind, language: Language, old_code: string | null, new_code: string | null, are_outputs_changed: boolean, are_tags_changed: boolean, is_moved: boolean, };
 
 export type CellKind = "code" | "markdown" | "raw";
 
@@ -205,6 +220,12 @@ message_id: string | null,
  * The line that holds it; or, if it is not traced, why not.
  */
 evidence: string | null, };
+
+export type ClearOutputs = { session_id: string,
+/**
+ * By default, the whole notebook.
+ */
+entry_ids?: Array<string> | null, };
 
 export type Column = { name: string, type: ColumnType, };
 
@@ -281,6 +302,19 @@ findings: Array<string>, };
 
 export type ComputeKind = "slurm" | "shell";
 
+/**
+ * A cell that was changed both here and on disk.
+ */
+export type Conflict = { entry_id: string,
+/**
+ * The cell's code on disk; null if it was deleted there.
+ */
+theirs: string | null,
+/**
+ * Whether it was deleted here. The entry is then back, with the code on disk.
+ */
+is_deleted_here: boolean, };
+
 export type CreateEnv = { language?: Language | null, };
 
 export type CreateSession = { name?: string | null, project_id?: string | null,
@@ -343,7 +377,11 @@ base64: string, pages: number,
  */
 channels: number | null, stretch: Stretch | null, };
 
-export type EditCell = { session_id: string, entry_id: string, code?: string | null, kind?: CellKind | null, language?: Language | null, };
+export type EditCell = { session_id: string, entry_id: string, code?: string | null, kind?: CellKind | null, language?: Language | null,
+/**
+ * The code that the edit began from. If the entry's has changed since, the edit is refused with `busy`.
+ */
+base_code?: string | null, };
 
 /**
  * The reply of a command that has nothing to say: `{}`.
@@ -357,7 +395,23 @@ export type Entry = { entry_id: string,
 /**
  * Entries are shown in rising order of their positions.
  */
-position: number, cell: Cell, activity: Activity, };
+position: number, cell: Cell, activity: Activity, tags: Array<string>,
+/**
+ * The number of the run whose outputs stand.
+ */
+execution_count: number | null,
+/**
+ * While `cell` has not run, the cell that it replaced whose outputs still stand.
+ */
+earlier_cell_id: string | null,
+/**
+ * The size of the outputs that `max_output_bytes` left out of `cell`; otherwise 0.
+ */
+omitted_bytes: number,
+/**
+ * For each `attachment:NAME` in a Markdown cell, its name and its data URL.
+ */
+attachments: { [key in string]: string }, };
 
 /**
  * An interpreter that a session can choose.
@@ -602,6 +656,14 @@ export type JobState = "queued" | "running" | "completed" | "failed" | "cancelle
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
+export type KeepCell = { session_id: string, cell_id: string,
+/**
+ * The entry that it goes before; by default it goes last.
+ */
+before?: string | null, };
+
+export type KeptSide = "mine" | "theirs" | "both";
+
 export type Kernel = { language: Language, state: KernelState,
 /**
  * New for each process; null when there is none.
@@ -694,6 +756,14 @@ export type ListHits = { query: string, limit?: number | null, cursor?: string |
 export type ListInProject = { project_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
 export type ListInSession = { session_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
+export type ListNotebook = { session_id: string,
+/**
+ * A cell whose outputs are larger than this comes without them.
+ */
+max_output_bytes?: number | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
+export type ListRuns = { session_id: string, entry_id: string, limit?: number | null, cursor?: string | null, };
 
 export type ListVariables = { session_id: string, language?: Language | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
@@ -795,6 +865,29 @@ before?: string | null, };
 
 export type NoParams = Record<symbol, never>;
 
+/**
+ * The notebook, with its unsaved edits, against its file in the last commit.
+ */
+export type NotebookDiff = {
+/**
+ * False if the last commit lacks the file. Every cell is then `added`.
+ */
+is_committed: boolean, cells: Array<CellDiff>, };
+
+export type NotebookFile = {
+/**
+ * An absolute path.
+ */
+path: string, format: NotebookFormat, state: NotebookState,
+/**
+ * What is wrong with the file, or why the last save failed.
+ */
+problem: string | null, conflicts: Array<Conflict>, };
+
+export type NotebookFormat = "ipynb" | "rmd" | "qmd" | "script";
+
+export type NotebookState = "saved" | "unsaved" | "conflict" | "damaged" | "missing";
+
 export type OfferedModels = {
 /**
  * The ids that the provider lists.
@@ -823,6 +916,16 @@ export type OnVersion = { session_id: string, path: string,
 version?: number | null, };
 
 export type Once = "once";
+
+export type OpenNotebook = { path: string,
+/**
+ * A folder that holds the file; by default the file's own.
+ */
+workspace?: string | null,
+/**
+ * The project of a session that has to be made.
+ */
+project_id?: string | null, };
 
 /**
  * A question that waits for its answer.
@@ -1042,6 +1145,8 @@ notes: Array<string>,
  */
 diff: string | null, checked_at: number, };
 
+export type ResolveConflict = { session_id: string, entry_id: string, keep: KeptSide, };
+
 /**
  * What a job asks for. Null leaves the choice to the scheduler.
  */
@@ -1089,7 +1194,11 @@ export type RunRepl = { session_id: string, code: string, language?: Language | 
 /**
  * Skip it if a cell ahead of it in the queue fails, as `run_cells` does.
  */
-skip_after_error?: boolean | null, };
+skip_after_error?: boolean | null,
+/**
+ * Keeps the cell out of the notebook and its file. It is in the history, and in `list_scratch`.
+ */
+scratch?: boolean | null, };
 
 export type SandboxCheck = {
 /**
@@ -1111,6 +1220,16 @@ name: string, checks: Array<SandboxCheck>,
 advice: string | null, };
 
 export type SaveMemory = { project_id: string, memory_id?: string | null, text: string, };
+
+export type SaveNotebook = { session_id: string,
+/**
+ * Saves as this file, and ties the session to it. A relative path starts at the workspace.
+ */
+path?: string | null,
+/**
+ * Whether `path` may replace a file.
+ */
+overwrite?: boolean | null, };
 
 export type SaveProject = {
 /**
@@ -1156,6 +1275,16 @@ headers: Array<string>,
  * Whether `ASSAY_MODEL` defines it. Such a model cannot be edited or deleted.
  */
 from_environment: boolean, };
+
+export type SavedNotebook = {
+/**
+ * An absolute path.
+ */
+path: string,
+/**
+ * What the file does not hold as the notebook shows it, such as a secret that was masked.
+ */
+notes: Array<string>, };
 
 export type ScriptCell = { cell_id: string, first_line: string,
 /**
@@ -1210,7 +1339,7 @@ export type Session = { session_id: string, project_id: string,
  */
 name: string | null,
 /**
- * The first words of the first question or cell: what to show while there is no name.
+ * The first words of the first question, or a few on the first cell: what to show while there is no name.
  */
 opening: string | null,
 /**
@@ -1221,6 +1350,14 @@ workspace: string,
  * Whether the workspace is the user's own folder, which deleting the session leaves alone.
  */
 in_place: boolean,
+/**
+ * The absolute path of the file that it is tied to.
+ */
+notebook_path: string | null,
+/**
+ * The notebook's own language.
+ */
+language: Language,
 /**
  * The session that this is a fork of. It may have been deleted since.
  */
@@ -1256,6 +1393,8 @@ export type SetReading = { session_id: string, path: string, reading: Reading, }
 
 export type SetSkill = { session_id: string, name: string, enabled: boolean, scope?: SkillScope | null, };
 
+export type SetTags = { session_id: string, entry_id: string, tags: Array<string>, };
+
 export type SetWorkspace = { session_id: string, path: string, };
 
 export type Settings = {
@@ -1275,6 +1414,10 @@ locale: Locale,
  * Whether everything stays on this machine.
  */
 offline: boolean,
+/**
+ * Whether a notebook's file is saved a moment after each change.
+ */
+autosave: boolean,
 /**
  * A turn asks before it uses more tokens than this, and again after each such amount. 0 means no budget.
  */
@@ -1554,7 +1697,7 @@ export type UndoneCells = { cell_ids: Array<string>, };
  */
 export type UpdateServices = { search_engine?: string | null, email?: string | null, };
 
-export type UpdateSettings = { theme?: Theme | null, locale?: Locale | null, offline?: boolean | null, default_model?: string | null, token_budget?: number | null, sleep_after_s?: number | null, sleep_limit_bytes?: number | null, local_servers?: Array<string> | null,
+export type UpdateSettings = { theme?: Theme | null, locale?: Locale | null, offline?: boolean | null, autosave?: boolean | null, default_model?: string | null, token_budget?: number | null, sleep_after_s?: number | null, sleep_limit_bytes?: number | null, local_servers?: Array<string> | null,
 /**
  * The path of the interpreter. An empty text lets Assay find one again.
  */
@@ -1712,7 +1855,7 @@ export type Commands = {
   list_cells: { params: ListInSession; reply: Page<Cell> };
   list_attempts: { params: ListInSession; reply: Page<Attempt> };
   /** Lists the notebook as the user has arranged it; `newest` reads it from the bottom. */
-  list_notebook: { params: ListInSession; reply: Page<Entry> };
+  list_notebook: { params: ListNotebook; reply: Page<Entry> };
   /** Adds a cell without running it. */
   insert_cell: { params: InsertCell; reply: Entry };
   /** Puts a new cell, not yet run, in the place of an entry's cell. With nothing changed, it does nothing. */
@@ -1724,6 +1867,26 @@ export type Commands = {
   restore_cell: { params: RestoreCell; reply: Entry };
   /** Runs entries in order. After one fails or is interrupted, the rest are `skipped`. */
   run_cells: { params: RunCells; reply: RanCells };
+  /** Runs the entries that were edited or are stale, with all that depends on them. */
+  run_stale: { params: InSession; reply: RanCells };
+  set_tags: { params: SetTags; reply: Entry };
+  /** Takes the outputs out of the notebook and its file. The history keeps them. */
+  clear_outputs: { params: ClearOutputs; reply: Empty };
+  /** Lists an entry's runs, newest first. */
+  list_runs: { params: ListRuns; reply: Page<Cell> };
+  /** Lists the cells that were run with `scratch`. */
+  list_scratch: { params: ListInSession; reply: Page<Cell> };
+  /** Puts a scratch cell or an agent's cell in the notebook, with its outputs. */
+  keep_cell: { params: KeepCell; reply: Entry };
+  /** Returns the session that is tied to a notebook file, and makes it if there is none. It runs nothing. */
+  open_notebook: { params: OpenNotebook; reply: Session };
+  /** Writes the session's file. It is refused with `busy` while there is a conflict, or the file is damaged. */
+  save_notebook: { params: SaveNotebook; reply: SavedNotebook };
+  /** Returns null for a session that is not tied to a file. */
+  get_notebook_file: { params: InSession; reply: NotebookFile | null };
+  resolve_conflict: { params: ResolveConflict; reply: NotebookFile };
+  /** Compares the notebook with its file in the last commit, by cell. */
+  diff_notebook: { params: InSession; reply: NotebookDiff };
   kernel_status: { params: OnKernel; reply: Kernel };
   start_kernel: { params: OnKernel; reply: Kernel };
   restart_kernel: { params: OnKernel; reply: Kernel };

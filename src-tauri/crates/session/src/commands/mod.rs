@@ -12,6 +12,7 @@ pub mod jobs;
 pub mod kernels;
 pub mod mcp;
 pub mod notebook;
+pub mod notebook_files;
 pub mod permissions;
 pub mod projects;
 pub mod reproduce;
