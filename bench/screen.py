@@ -15,7 +15,7 @@ from harness.client import App, app_environment
 from harness.desktop import Desktop, private_desktop
 from harness.desktop_window import DesktopWindow
 from harness.fakes import Model
-from harness.window import Key, Window
+from harness.window import Key, Window, show_every_notebook
 
 # A task that a frame's callback queues runs once that frame has been painted.
 PAINTED = "const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"
@@ -47,6 +47,7 @@ class Screen:
             app.discard()
 
     def window(self) -> closing[DesktopWindow]:
+        show_every_notebook(self.folder / "home")
         return closing(DesktopWindow(self.desktop, self.environment, self.folder / "window.log"))
 
     def key_to_paint(self, window: Window) -> float:

@@ -31,7 +31,7 @@ def with_kernel(size: int) -> tuple[float, float]:
     with screen() as at, at.window() as window:
         run_cell(window, f"import numpy\nheld = numpy.random.default_rng().random({size // 8})")
         window.wait(lambda: window.find_all(".entry[data-status=ok]"), "the array", PATIENCE_S)
-        window.button("Variables").click()
+        window.show("Variables")
         window.find(".panel", "held")
         return at.key_to_paint(window), own_memory(window)
 

@@ -21,21 +21,34 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from harness.client import PATIENCE_S, Json
+from harness.client import PATIENCE_S, App, Json
 from harness.webdriver import ELEMENT_ID, Driver, DriverError, Key
 
-__all__ = ["Element", "Key", "Window"]
+__all__ = ["Element", "Key", "Window", "show_every_notebook"]
 
 T = TypeVar("T")
 
 PASSING = {"stale element reference", "no such element", "element not interactable", "element click intercepted"}
 
+# What lies behind another tab stays in the page, and is inert.
 MATCHES = """const [css, text, within] = arguments;
-return [...(within ?? document).querySelectorAll(css)].filter((one) => one.textContent.includes(text));"""
+const all = [...(within ?? document).querySelectorAll(css)];
+return all.filter((one) => one.textContent.includes(text) && !one.closest(".panel[inert]"));"""
 BUTTONS = """const [name, within] = arguments;
 const all = (within ?? document).querySelectorAll("button, summary, [role=button], [role=menuitem], [role=tab]");
 const names = (one) => [one.getAttribute("aria-label"), one.textContent.trim(), one.title];
-return [...all].filter((one) => !one.disabled && one.getClientRects().length && names(one).includes(name));"""
+const isUsable = (one) => !one.disabled && one.getClientRects().length && !one.closest(".panel[inert]");
+return [...all].filter((one) => isUsable(one) && names(one).includes(name));"""
+
+
+def show_every_notebook(home: Path) -> None:
+    """Turns on "Show the notebook with every session" in a data folder, before a window opens on it."""
+    app = App(home)
+    try:
+        app.call("save_window_state", name="layout/alwaysNotebook", value="1")
+        app.quit()
+    finally:
+        app.discard()
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,11 @@ class Element:
     def hover(self) -> None:
         move = {"type": "pointerMove", "origin": {ELEMENT_ID: self.id}, "x": 0, "y": 0}
         self.window.act({"type": "pointer", "id": "mouse", "actions": [move]})
+
+    def right_click(self) -> None:
+        move = {"type": "pointerMove", "origin": {ELEMENT_ID: self.id}, "x": 0, "y": 0}
+        press = [{"type": "pointerDown", "button": 2}, {"type": "pointerUp", "button": 2}]
+        self.window.act({"type": "pointer", "id": "mouse", "actions": [move, *press]})
 
     def type(self, text: str) -> None:
         """Focuses the element and presses a key for each character. The driver drops emoji."""
@@ -152,6 +170,27 @@ class Window(ABC):
             return bool(found)
 
         self.wait(clicked, f"{css!r} with {text!r} to click")
+
+    def run_command(self, label: str) -> None:
+        """Runs the command, or goes to the tab or session, that the palette lists first for this text."""
+        self.button("Command palette").click()
+        self.find(".finder input").fill(label)
+        self.find(".finder [role=option][aria-selected=true]", label)
+        self.keys(Key.ENTER)
+
+    def show(self, name: str) -> None:
+        """Opens the tab "Notebook", "Variables", "Terminal" or the like, from the + menu."""
+        self.button("Open a tab").click()
+        self.find(".menu").button(name).click()
+        self.find(f".panel[data-kind={name.lower()}]")
+
+    def front_tab(self, title: str) -> Element:
+        """Waits until a tab with this title is in front in its split."""
+        return self.find(".dv-active-tab .tab", title)
+
+    def close_tab(self, title: str) -> None:
+        self.find(".tab", title).find(".tab-close").click()
+        self.gone(".tab", title)
 
     def shows(self, text: str) -> None:
         self.wait(lambda: text in self.text, f"the text {text!r}")

@@ -105,7 +105,7 @@ def test_the_first_run_the_settings_and_the_viewers(
     window.work_in(folder)
     for name, (_, drawn) in (FILES | {"paper.pdf": ("", ".pdf-text")}).items():
         window.click(f'.files .file[title="{name}"]')
-        window.find(".file-header", name)
+        window.front_tab(name)
         window.find(".viewer").find(drawn)
         if name == "plots.csv":
             window.button("Change how this file is read").click()
@@ -201,7 +201,7 @@ def test_a_study(open_window: Callable[..., Window], model: Model, site: Site, h
     sample.type("A1\n")
     tabs = {"Variables": ".variables th button", "Agents": ".child", "Jobs": ".job-row", "Timeline": "button.span"}
     for tab, row in tabs.items():
-        window.click(".tabs button", tab)
+        window.show(tab)
         window.find(f".panel {row}")
         audit.check(tab, ".panel")
         window.click(f".panel {row}")

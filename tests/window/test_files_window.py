@@ -141,7 +141,7 @@ def test_a_text_file_is_made_edited_renamed_and_trashed(window: Window) -> None:
     act(window, "protocol.txt", "Rename")
     window.find(".file-name").fill("spin.txt")
     window.keys(Key.ENTER)
-    window.find(".file-header", "spin.txt")
+    window.front_tab("spin.txt")
     window.find(".file-content .cm-content", "Spin for 5 min")
 
     act(window, "spin.txt", "Move to the trash")

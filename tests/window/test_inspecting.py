@@ -57,7 +57,7 @@ def test_names_are_completed_and_calls_explained(window: Window, language: str, 
 
 
 def test_variables_follow_the_kernel_and_millions_of_rows_scroll(window: Window) -> None:
-    window.button("Variables").click()
+    window.show("Variables")
     window.shows("No variables yet")
     run(window, "import pandas as pd\nwells = pd.DataFrame({'n': range(3_000_000), 'od': 0.25, 'strain': 'K-12'})")
     run(window, "dose = 2.5")
@@ -86,7 +86,7 @@ def test_variables_follow_the_kernel_and_millions_of_rows_scroll(window: Window)
 def test_an_r_data_frame_opens_as_a_table(window: Window) -> None:
     window.find(".prompt").button("R").click()
     run(window, "flowers <- iris")
-    window.button("Variables").click()
+    window.show("Variables")
     window.click(".variables [data-language=r] button", "flowers")
     window.find(".grid footer", "150 rows")
     window.find(".grid [role=columnheader]", "Sepal.Length")

@@ -21,11 +21,12 @@ def test_the_last_backup_is_offered_and_brings_the_sessions_back(launch, open_wi
     query(home / "store/assay.db", "PRAGMA wal_checkpoint(TRUNCATE)")
     (home / "store/assay.db").write_bytes(b"garbage" * 1000)
 
-    window = open_window()
+    window = open_window(notebook=False)
     window.find("dialog[open]", "A backup from")
     assert "Melting points" not in window.text
     window.button("Restore the backup").click()
     window.gone("dialog[open]")
     window.shows("Melting points")
+    window.show("Notebook")
     window.shows("before_the_damage")
     assert window.find(".composer textarea").prop("value") == "Is it pure?"

@@ -67,7 +67,7 @@ def test_a_kernel_sleeps_wakes_and_recovers_from_a_crash(window: Window) -> None
     window.find(".kernel.python", "Stopped")
     window.button("Restore the checkpoint").click()
     window.find(".kernel-trouble", "ended the kernel is left out").button("Rerun 2 cells").click()
-    window.button("Variables").click()
+    window.show("Variables")
     window.find(".variables tr", "dose").find("td", "21")
 
 

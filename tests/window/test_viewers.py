@@ -39,7 +39,7 @@ class Bench:
         if contents is not None:
             (self.folder / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
         self.window.click(f'.files .file[title="{name}"]')
-        self.window.find(".file-header", name)
+        self.window.front_tab(name)
         return self.window.find(".viewer")
 
     def column(self, index: int, *first: str) -> None:

@@ -1,10 +1,11 @@
-// The root component: the three panes, and the dialogs and banners above them.
+// The root component: the sidebar, the conversation and the tabs, and the dialogs and banners above them.
 import { openFile } from "@/entities/file/openFile";
 import { useOpenId } from "@/entities/session/store";
 import { useSettingsState } from "@/entities/settings/store";
 import { Conversation } from "@/features/conversation/Conversation";
 import { DropZone } from "@/features/exchange/drops/DropZone";
 import { ExportDialogs } from "@/features/exchange/ExportDialogs";
+import { SaveAsDialog } from "@/features/exchange/SaveAsDialog";
 import { Files } from "@/features/files/Files";
 import { ConfirmClear } from "@/features/kernels/sleep/ConfirmClear";
 import { Quitting } from "@/features/kernels/sleep/Quitting";
@@ -20,6 +21,8 @@ import { lazyComponent } from "@/shared/state/lazyComponent";
 import "./app.css";
 import { ConnectionBanner } from "./browser/ConnectionBanner";
 import { Overlays } from "./commands/Overlays";
+import { ConversationActions } from "./ConversationActions";
+import { toggleSidebar, useLayout } from "./layout";
 import { Panes } from "./Panes";
 import { useStart } from "./start";
 import { strings } from "./strings";
@@ -38,6 +41,7 @@ const OVERLAYS = [
   Settings,
   LoginDialog,
   ExportDialogs,
+  SaveAsDialog,
   StoreRecoveryDialog,
   DropZone,
   ConfirmClear,
@@ -51,6 +55,7 @@ const WORKSPACE_FILES: WorkspaceFiles = { open: openFile, Image: InlineImage };
 export function App() {
   const { ready, failure } = useStart();
   const openId = useOpenId();
+  const isSidebarCollapsed = useLayout((layout) => Boolean(layout.sidebarCollapsed));
   if (failure !== null) {
     return (
       <main className="start-failure">
@@ -66,12 +71,12 @@ export function App() {
       <div className="app">
         <Panes>
           <ErrorBoundary resetKey={openId}>
-            <Sidebar>
-              <ErrorBoundary key={openId}>{openId !== null && <Files />}</ErrorBoundary>
+            <Sidebar isCollapsed={isSidebarCollapsed} onToggle={toggleSidebar}>
+              <ErrorBoundary resetKey={openId}>{openId !== null && <Files />}</ErrorBoundary>
             </Sidebar>
           </ErrorBoundary>
           <ErrorBoundary resetKey={openId}>
-            <Conversation />
+            <Conversation actions={<ConversationActions />} />
           </ErrorBoundary>
           <ErrorBoundary resetKey={openId}>
             <Workbench />

@@ -1,7 +1,6 @@
 // The stores that follow the open session, and those that only receive events.
 import { clocks } from "@/entities/cell/clocks";
 import { addedFiles } from "@/entities/file/addedFiles";
-import { openFileFollower } from "@/entities/file/openFile";
 import { files } from "@/entities/file/store";
 import { environments } from "@/entities/kernel/environmentJobs";
 import { interrupts } from "@/entities/kernel/interrupts";
@@ -9,6 +8,7 @@ import { kernels } from "@/entities/kernel/store";
 import { notebook } from "@/entities/notebook/store";
 import { children } from "@/entities/session/children";
 import { destinations } from "@/entities/session/destinations";
+import { notebookFiles } from "@/entities/session/notebookFiles";
 import { projects } from "@/entities/session/projectEvents";
 import { requests } from "@/entities/session/requests";
 import { steering } from "@/entities/turn/steering";
@@ -25,17 +25,9 @@ import { stale } from "@/features/notebook/stale";
 import { timeline } from "@/features/timeline/store";
 import type { SessionFollower } from "@/shared/state/follower";
 import { notices } from "@/shared/state/notices";
+import { deletedSessions } from "./dock/following";
 
-const WORKSPACE: SessionFollower[] = [
-  openFileFollower,
-  files,
-  addedFiles,
-  artifacts,
-  protection,
-  reproductions,
-  jobs,
-  undoMarks,
-];
+const WORKSPACE: SessionFollower[] = [files, addedFiles, artifacts, protection, reproductions, jobs, undoMarks];
 export const SESSION_FOLLOWERS: SessionFollower[] = [
   // First, so that a failure to load belongs to the session that is being opened.
   notices,
@@ -52,10 +44,12 @@ export const SESSION_FOLLOWERS: SessionFollower[] = [
 export const LISTENERS = [
   ...SESSION_FOLLOWERS,
   clocks,
+  deletedSessions,
   environments,
   grants,
   interrupts,
   logins,
+  notebookFiles,
   sleep,
   steering,
   timeline,

@@ -22,12 +22,15 @@ import { loadFonts } from "@/shared/design/fonts";
 import { suppressImeKeys } from "@/shared/design/keys";
 import { usePrimitives } from "@/shared/design/usePrimitives";
 import { useCodeMirror } from "@/shared/editor/Editor";
+import { useDocuments } from "@/shared/navigation/documents";
 import { isChildEvent } from "@/shared/state/follower";
 import { runInBackground } from "@/shared/state/notices";
 import { flushPersisted, loadPersisted } from "@/shared/state/persisted";
 import { connectCommands } from "./commands/connect";
+import { followOpenSession } from "./dock/following";
 import { CHILD_LISTENERS, SESSION_FOLLOWERS, LISTENERS } from "./followers";
 import { followZoom } from "./layout";
+import { useDockModule } from "./Workbench";
 import { followLocale } from "./locale/follow";
 
 const LOADED_BEFORE = "loaded-before";
@@ -61,13 +64,14 @@ export function start() {
 async function connect() {
   const events = subscribe(dispatch);
   const settings = loadSettings();
-  const session = Promise.all([events, loadSessions(), loadPersisted()]).then(openLastSession);
+  const session = Promise.all([events, loadSessions(), loadPersisted()]).then(openLastSession).then(followOpenSession);
   const parts = [settings, loadFonts(), useCodeMirror.load()];
   const timeout = new Promise((done) => setTimeout(done, FIRST_RENDER_TIMEOUT_MS));
   await Promise.all([session, acceptDrops()]);
+  if (Object.keys(useDocuments.getState().tabs).length > 0) parts.push(useDockModule.load());
   await Promise.race([Promise.allSettled([...parts, ...opening]), timeout]);
   useStart.setState({ ready: true });
-  void usePrimitives.load();
+  void usePrimitives.load().then(useDockModule.load);
   runInBackground(
     Promise.all([settings, acceptOpenedFiles(), watchNoticeClicks((id) => runInBackground(loadAndOpenSession(id)))]),
   );

@@ -4,8 +4,9 @@ import { strings } from "./strings";
 
 export default translation(strings, {
   failed: "Assay 无法启动",
-  tabs: { notebook: "笔记本", variables: "变量", timeline: "时间线", agents: "智能体", jobs: "作业", file: "文件" },
-  fill: "填满窗格",
-  share: "在下方显示笔记本",
-  resize: "调整对话和笔记本的宽度",
+  resize: "调整对话和标签页的宽度",
+  conversation: "对话",
+  openConversation: "打开对话",
+  closeConversation: "关闭对话",
+  showNotebook: "显示笔记本",
 });

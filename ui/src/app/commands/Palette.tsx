@@ -1,9 +1,15 @@
-// The command palette: commands, and sessions by name.
+// The command palette: commands, and tabs and sessions by name.
 import { useState } from "react";
-import { openSession, useSessions } from "@/entities/session/store";
+import { pathOf } from "@/entities/file/openFile";
+import { useSessions } from "@/entities/session/store";
 import { titleOf } from "@/entities/session/title";
+import { goToSession } from "@/features/sessions/goToSession";
+import type { Session } from "@/shared/api/bindings";
 import { Finder, type Option } from "@/shared/design/Finder";
+import { findTab, useDocuments } from "@/shared/navigation/documents";
 import { closeOverlay, showOverlay } from "@/shared/navigation/overlays";
+import { selectTab } from "../dock/actions";
+import { kindOf } from "../dock/kinds";
 import { runCommand } from "./connect";
 import { commands } from "./list";
 import { formatShortcut } from "./shortcuts";
@@ -43,13 +49,16 @@ export function Palette() {
         runCommand(command),
       ),
     );
+  const open = Object.entries(useDocuments((state) => state.tabs))
+    .filter(([, document]) => pathOf(document) !== undefined)
+    .map(([id, document]) => row(id, kindOf(document).title(document), strings.tab, () => selectTab(id)));
+  const isListedAsTab = ({ session_id, notebook_path }: Session) =>
+    notebook_path !== null && findTab((tab) => tab.kind === "notebook" && tab.sessionId === session_id) !== undefined;
   const named = sessions
-    .filter((session) => rank(titleOf(session), query) !== null)
+    .filter((session) => rank(titleOf(session), query) !== null && !isListedAsTab(session))
     .slice(0, MAX_SESSIONS)
-    .map((session) =>
-      row(session.session_id, titleOf(session), strings.session, () => openSession(session.session_id)),
-    );
-  const options: Option[] = [...offered, ...named]
+    .map((session) => row(session.session_id, titleOf(session), strings.session, () => goToSession(session)));
+  const options: Option[] = [...offered, ...open, ...named]
     .flatMap((option) => {
       const score = rank(option.label, query);
       return score === null ? [] : [{ option, score }];

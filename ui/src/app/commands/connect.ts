@@ -5,8 +5,9 @@ import { isComposing } from "@/shared/design/keys";
 import { useLocale } from "@/shared/locale/store";
 import { runInBackground } from "@/shared/state/notices";
 import { useFailedSaves } from "@/shared/state/persisted";
-import { commands, CONDITIONS, menus, type Command, type Menu, type Role } from "./list";
-import { shortcutOf } from "./shortcuts";
+import type { Command } from "./command";
+import { commands, CONDITIONS, menus, type Menu, type Role } from "./list";
+import { IS_MAC, shortcutOf } from "./shortcuts";
 import { strings } from "./strings";
 
 /** Menu updates are debounced, so that many short cells do not cause one each. */
@@ -20,13 +21,14 @@ export function runCommand({ id, enabled, run }: Command) {
   runInBackground((async () => run())());
 }
 
-/**
- * A key reaches either this or the menu, never both. GTK offers it to the menu first, which keeps it; macOS offers it
- * to the page first, and to the menu only if its default was not prevented.
- */
+/** A shell and the programs in it have their own use for these. */
+const TERMINAL_KEYS = /^(?:Mod\+[A-Z\\]|Alt\+[A-Z]|F1)$/;
+
+/** The page is offered a key first. The menu gets it only if its default was not prevented. */
 function onKey(event: KeyboardEvent) {
   const shortcut = isComposing(event) ? null : shortcutOf(event);
-  if (shortcut === null || !/^Mod\+|F\d$/.test(shortcut)) return;
+  if (shortcut === null || !/^(?:Mod|Alt)\+|F\d$/.test(shortcut)) return;
+  if (!IS_MAC && TERMINAL_KEYS.test(shortcut) && document.activeElement?.closest(".xterm")) return;
   const command = commands().find(({ shortcuts }) => shortcuts.includes(shortcut));
   if (!command) return;
   event.preventDefault();

@@ -8,29 +8,22 @@ import { createSession, currentSession, runInSession, useSessions } from "@/enti
 import { showSettings, updateSettings } from "@/entities/settings/store";
 import { cancel, useHistory } from "@/entities/turn/store";
 import { fork } from "@/entities/turn/undo";
-import { NOTEBOOK_EXTENSIONS, PACKAGE_EXTENSION } from "@/features/exchange/drops/intent";
 import { browseForFiles } from "@/features/exchange/drops/store";
 import { exportAs, type Format } from "@/features/exchange/exporting";
-import { openAsSessions, openInPlace } from "@/features/exchange/opening";
-import { strings as exchangeStrings } from "@/features/exchange/strings";
+import { browseForFolder, browseForNotebooks } from "@/features/exchange/opening";
+import { startCreating } from "@/features/files/creating";
 import { clearKernel } from "@/features/kernels/sleep/ConfirmClear";
-import { call, pickFiles, pickFolder, shell } from "@/shared/api/backend";
+import { call, shell } from "@/shared/api/backend";
 import type { Language } from "@/shared/api/bindings";
 import { askToNotify, canAskToNotify } from "@/shared/api/browser/notifications";
+import { useDocuments } from "@/shared/navigation/documents";
 import { showOverlay } from "@/shared/navigation/overlays";
-import { showTab } from "@/shared/navigation/tabs";
-import { focusPane, resetLayout, stepPane, stepZoom } from "../layout";
+import { focusPane, stepPane } from "../focus";
+import { resetLayout, showSidebar, stepZoom, useLayout } from "../layout";
+import { command, enabledIf, type Command } from "./command";
+import { paneGroups, saveGroup, tabGroups } from "./tabs";
 import { IS_MAC } from "./shortcuts";
 import { strings } from "./strings";
-
-export interface Command {
-  id: string;
-  label: string;
-  /** A menu shows the first. None may clash with a key of the editors. */
-  shortcuts: string[];
-  enabled: boolean;
-  run: () => unknown;
-}
 
 /** A menu item that the operating system implements. Only the native menus have these. */
 export type Role = keyof typeof strings.roles;
@@ -42,22 +35,14 @@ export interface Menu {
 }
 
 /** The stores that decide which commands are enabled. */
-export const CONDITIONS = [useSessions, useHistory, useEntries, useKernels];
+export const CONDITIONS = [useSessions, useHistory, useEntries, useKernels, useDocuments, useLayout];
 
-function command(id: string, label: string, run: Command["run"], ...shortcuts: string[]): Command {
-  return { id, label, run, shortcuts, enabled: true };
-}
-const enabledIf = (enabled: boolean, item: Command): Command => ({ ...item, enabled });
 const keysOf = <Key extends string>(words: Record<Key, string>) => Object.keys(words) as Key[];
 
-async function openNotebook() {
-  const filter = { name: exchangeStrings.notebooks, extensions: [...NOTEBOOK_EXTENSIONS, PACKAGE_EXTENSION] };
-  await openAsSessions(await pickFiles(exchangeStrings.open, [filter]));
-}
-
-async function openFolder() {
-  const folder = await pickFolder(exchangeStrings.folderDialog);
-  if (folder !== null) await openInPlace(folder);
+/** The name is typed in the sidebar. */
+function create(what: "notebook" | "text") {
+  showSidebar();
+  runInSession(async () => startCreating(what));
 }
 
 function fileGroups(): Command[][] {
@@ -73,14 +58,17 @@ function fileGroups(): Command[][] {
     [
       // A browser keeps Ctrl+N for itself.
       command("new-session", strings.newSession, () => createSession(session?.project_id), ...(shell ? ["Mod+N"] : [])),
+      command("new-notebook", strings.newNotebook, () => create("notebook")),
+      command("new-file", strings.newFile, () => create("text")),
       command("new-project", strings.newProject, () => showOverlay("newProject")),
       enabledIf(isIdle, forkCommand),
     ],
     [
-      command("open-notebook", strings.openNotebook, openNotebook, "Mod+O"),
-      command("open-folder", strings.openFolder, openFolder, "Mod+Shift+O"),
+      command("open-notebook", strings.openNotebook, browseForNotebooks, "Mod+O"),
+      command("open-folder", strings.openFolder, browseForFolder, "Mod+Shift+O"),
       command("add-files", strings.addFiles, browseForFiles, "Mod+Shift+A"),
     ],
+    saveGroup(),
     keysOf(strings.exports).map(exportCommand),
   ];
 }
@@ -96,11 +84,11 @@ function zoomGroup(): Command[] {
 function viewGroups(): Command[][] {
   return [
     [command("palette", strings.palette, () => showOverlay("palette"), "Mod+K", "Mod+Shift+P")],
-    keysOf(strings.tabs).map((tab) => command(`show-${tab}`, strings.tabs[tab], () => showTab(tab))),
+    ...paneGroups(),
     [
-      command("focus-sidebar", strings.focusSidebar, () => focusPane(".sidebar"), "Mod+1"),
-      command("focus-conversation", strings.focusConversation, () => focusPane(".conversation"), "Mod+2"),
-      command("focus-workbench", strings.focusWorkbench, () => focusPane(".workbench"), "Mod+3"),
+      command("focus-sidebar", strings.focusSidebar, () => focusPane("sidebar"), "Mod+1"),
+      command("focus-conversation", strings.focusConversation, () => focusPane("conversation"), "Mod+2"),
+      command("focus-workbench", strings.focusWorkbench, () => focusPane("notebook"), "Mod+3"),
       command("next-pane", strings.nextPane, () => stepPane(1), "F6"),
       command("previous-pane", strings.previousPane, () => stepPane(-1), "Shift+F6"),
       command("reset-panes", strings.resetPanes, () => resetLayout("sidebar", "split")),
@@ -154,6 +142,7 @@ export function menus(): Menu[] {
   const middle: Menu[] = [
     { id: "edit", groups: [["undo", "redo"], ["cut", "copy", "paste", "selectAll"], [search]] },
     { id: "view", groups: viewGroups() },
+    { id: "tabs", groups: tabGroups() },
     { id: "run", groups: runGroups() },
   ];
   if (!shell) {

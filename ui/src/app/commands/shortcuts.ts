@@ -7,8 +7,8 @@ type Press = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKe
 const MAC_SYMBOLS: Partial<Record<string, string>> = { Mod: "⌘", Shift: "⇧", Alt: "⌥" };
 
 export function shortcutOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Press, isMac = IS_MAC): string | null {
-  // On macOS, Ctrl+K and its like edit text. On Windows, AltGr arrives as Ctrl+Alt.
-  if ((isMac ? ctrlKey : metaKey) || altKey) return null;
+  // On macOS, Ctrl+K and its like edit text, and Option types signs. On Windows, AltGr arrives as Ctrl+Alt.
+  if (isMac ? ctrlKey || altKey : metaKey || (ctrlKey && altKey)) return null;
   // Use the physical key on a layout that has no Latin letters, or that needs Shift for digits.
   const physicalKey = /^[ -~]$/.test(key) ? /^Digit(.)$/ : /^(?:Key|Digit)(.)$/;
   const name = /^[+=-]$/.test(key)
@@ -17,7 +17,9 @@ export function shortcutOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Pr
   // Some layouts need Shift for these, and + shares a key with =.
   const isPlus = name === "+" || name === "=";
   const shift = shiftKey && !isPlus && name !== ".";
-  return [(isMac ? metaKey : ctrlKey) && "Mod", shift && "Shift", isPlus ? "=" : name].filter(Boolean).join("+");
+  return [(isMac ? metaKey : ctrlKey) && "Mod", altKey && "Alt", shift && "Shift", isPlus ? "=" : name]
+    .filter(Boolean)
+    .join("+");
 }
 
 /** Formats a shortcut in this system's notation. */

@@ -13,3 +13,16 @@ export const systemName = (path: string) => path.split(/[\\/]/).findLast(Boolean
 /** The native path of a workspace file. Windows' extended-length paths do not accept `/`. */
 export const systemPath = (workspace: string, path: string) =>
   [workspace, ...path.split("/").filter(Boolean)].join(workspace.startsWith("/") ? "/" : "\\");
+
+const withSlashes = (path: string) =>
+  path.startsWith("/") ? path : path.replace(/^\\\\\?\\/, "").replaceAll("\\", "/");
+
+/** The workspace path of a native one. Undefined if it lies outside the workspace. */
+export function relativePath(workspace: string, path: string): string | undefined {
+  const prefix = withSlashes(workspace).replace(/\/?$/, "/");
+  const whole = withSlashes(path);
+  return whole.startsWith(prefix) ? whole.slice(prefix.length) : undefined;
+}
+
+/** The folder of a native path. */
+export const systemFolder = (path: string) => path.replace(/(?<=[^\\/:])[\\/][^\\/]*$|[^\\/]*$/, "");

@@ -1,21 +1,25 @@
 // Persisted stores whose entries belong to a file, such as unsaved edits, and move with it when it is renamed.
-import { sessionIdInKey, persistedStore } from "@/shared/state/persisted";
+import { ownerOfWorkspaceKey, workspaceKey } from "@/entities/session/workspaces";
+import { persistedStore } from "@/shared/state/persisted";
 import { isWithin } from "./paths";
 
 type Rename = (sessionId: string, from: string, to: string) => void;
 
 const renames: Rename[] = [];
 
-/** Each key is a list in JSON, with the session's id first and the file's path at `pathAt`. */
+const scopeOf = (key: string) => (JSON.parse(key) as string[])[0] ?? "";
+
+/** Each key is a list in JSON, with a session's id or a workspace's key first, and the file's path at `pathAt`. */
 export function persistedFileStore<Value>(name: string, pathAt = 1) {
-  const store = persistedStore<Value>(name, sessionIdInKey);
+  const store = persistedStore<Value>(name, (key) => ownerOfWorkspaceKey(scopeOf(key)));
   renames.push((sessionId, from, to) => {
     const staying: Record<string, Value> = {};
     const moved: Record<string, Value> = {};
     for (const [key, value] of Object.entries(store.getState())) {
       const parts = JSON.parse(key) as unknown[];
       const path = parts[pathAt];
-      if (parts[0] === sessionId && typeof path === "string" && isWithin(path, from)) {
+      const isSameWorkspace = workspaceKey(scopeOf(key)) === workspaceKey(sessionId);
+      if (isSameWorkspace && typeof path === "string" && isWithin(path, from)) {
         moved[JSON.stringify(parts.with(pathAt, to + path.slice(from.length)))] = value;
       } else {
         staying[key] = value;

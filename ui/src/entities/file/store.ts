@@ -1,10 +1,15 @@
 // The listings of the workspace's expanded folders, kept in step with the disk.
-import { useSessions } from "@/entities/session/store";
+import { create } from "zustand";
+import { currentSession, useSessions } from "@/entities/session/store";
+import { findSession, ownerOfWorkspaceKey, workspaceKey } from "@/entities/session/workspaces";
 import { call } from "@/shared/api/backend";
 import type { AppEvent, FileEntry } from "@/shared/api/bindings";
+import { useDocuments } from "@/shared/navigation/documents";
+import { without } from "@/shared/state/collections";
 import type { SessionFollower } from "@/shared/state/follower";
-import { sessionView } from "@/shared/state/sessionView";
-import { useOpenFile } from "./openFile";
+import { runInBackground } from "@/shared/state/notices";
+import { persistedStore } from "@/shared/state/persisted";
+import { adoptSessionDrafts } from "./drafts";
 import { folderOf, isWithin, WORKSPACE_ROOT } from "./paths";
 
 const FILES_PER_PAGE = 200;
@@ -21,35 +26,68 @@ interface Folder {
   limit: number;
 }
 
-/** The open folders, by path. */
-const view = sessionView({ folders: new Map<string, Folder>() }, (workspace) => workspace);
-export const useWorkspace = view.store;
+/** The open folders, by path. They stay as they are while the user moves between the sessions of one workspace. */
+export const useWorkspace = create(() => ({ workspace: null as string | null, folders: new Map<string, Folder>() }));
+
+/** For each workspace, the folders to expand when it is opened again. */
+const useExpanded = persistedStore<string[]>("expanded-folders", ownerOfWorkspaceKey);
 
 export const useFolder = (path: string) => useWorkspace(({ folders }) => folders.get(path));
 export const useHasFiles = () => useWorkspace(({ folders }) => Boolean(folders.get(WORKSPACE_ROOT)?.items.length));
 
-export const closeFolder = (path: string) =>
+const openKey = () => workspaceKey(useSessions.getState().openId);
+
+function expandedFolders(): string[] {
+  const stored: unknown = useExpanded.getState()[openKey()];
+  return Array.isArray(stored) ? stored.filter((path) => typeof path === "string") : [];
+}
+
+function rememberExpanded(paths: string[]) {
+  if (paths.length > 0) useExpanded.setState({ [openKey()]: paths });
+  else useExpanded.setState((all) => without(all, openKey()), true);
+}
+
+export function closeFolder(path: string) {
   useWorkspace.setState(({ folders }) => ({
     folders: new Map([...folders].filter(([folder]) => !isWithin(folder, path))),
   }));
+  rememberExpanded(expandedFolders().filter((folder) => !isWithin(folder, path)));
+}
 
 const loadedCount = (path: string) => useWorkspace.getState().folders.get(path)?.limit ?? 0;
 
-function read(path: string, count: number, mayOpen: boolean) {
+async function read(path: string, count: number, mayOpen: boolean) {
+  const session = currentSession();
+  if (!session) return;
   const limit = Math.min(Math.max(count, FILES_PER_PAGE), MAX_FILES);
-  return view.load(
-    (session_id) => call("list_files", { session_id, path: path || null, limit }),
-    ({ folders }, { items, next }) => {
-      const before = folders.get(path);
-      // While a refresh is under way, the user may close the folder or ask for more of it.
-      const isStale = before ? before.limit > limit : !mayOpen;
-      return { folders: isStale ? folders : new Map(folders).set(path, { items, hasMore: next !== null, limit }) };
-    },
-  );
+  const { items, next } = await call("list_files", { session_id: session.session_id, path: path || null, limit });
+  const { workspace, folders } = useWorkspace.getState();
+  const before = folders.get(path);
+  // Meanwhile the user may have left the workspace, closed the folder or asked for more of it.
+  if (workspace !== session.workspace || (before ? before.limit > limit : !mayOpen)) return;
+  useWorkspace.setState({ folders: new Map(folders).set(path, { items, hasMore: next !== null, limit }) });
 }
 
 /** Opens a folder, or shows more of an open one. */
-export const readFolder = (path: string) => read(path, loadedCount(path) + FILES_PER_PAGE, true);
+export function readFolder(path: string) {
+  if (path !== WORKSPACE_ROOT) rememberExpanded([...new Set([...expandedFolders(), path])]);
+  return read(path, loadedCount(path) + FILES_PER_PAGE, true);
+}
+
+/** Expands the folders above a file. */
+export async function revealInTree(path: string) {
+  for (let folder = folderOf(path); folder !== WORKSPACE_ROOT; folder = folderOf(folder)) {
+    if (!useWorkspace.getState().folders.has(folder)) await readFolder(folder);
+  }
+}
+
+/** A folder that was open may have been deleted. */
+function readOrClose(path: string, mayOpen: boolean) {
+  const { workspace } = useWorkspace.getState();
+  return read(path, loadedCount(path), mayOpen).catch(() => {
+    if (useWorkspace.getState().workspace === workspace) closeFolder(path);
+  });
+}
 
 const changed = new Set<string>();
 let isRefreshing = false;
@@ -63,10 +101,7 @@ async function refresh() {
     changed.clear();
     // Always refresh something: the viewer reloads on this store's changes, even for a file in a collapsed folder.
     if (due.length === 0) due.push(WORKSPACE_ROOT);
-    // A folder that is open may have been deleted.
-    await Promise.all(
-      due.map((path) => read(path, loadedCount(path), path === WORKSPACE_ROOT).catch(() => closeFolder(path))),
-    );
+    await Promise.all(due.map((path) => readOrClose(path, path === WORKSPACE_ROOT)));
   }
   isRefreshing = false;
 }
@@ -90,29 +125,36 @@ function sendWatchList(session_id: string, folders: string[]) {
 
 function updateWatchList() {
   const session_id = useSessions.getState().openId;
-  const { file } = useOpenFile.getState();
+  const shown = Object.values(useDocuments.getState().tabs).flatMap((tab) => (tab.kind === "file" ? [tab.path] : []));
   const open = useWorkspace.getState().folders.keys();
-  const folders = [...new Set([WORKSPACE_ROOT, ...open, file ? folderOf(file.path) : WORKSPACE_ROOT])].sort();
+  const folders = [...new Set([WORKSPACE_ROOT, ...open, ...shown.map(folderOf)])].sort();
   if (JSON.stringify({ session_id, folders }) === JSON.stringify(watched)) return;
   if (watched.session_id !== null && watched.session_id !== session_id) sendWatchList(watched.session_id, []);
   if (session_id !== null) sendWatchList(session_id, folders);
   watched = { session_id, folders };
 }
 
+async function showOpenWorkspace() {
+  const session = currentSession();
+  const workspace = session?.workspace ?? null;
+  if (session) adoptSessionDrafts(session.session_id);
+  if (workspace === useWorkspace.getState().workspace) return updateWatchList();
+  useWorkspace.setState({ workspace, folders: new Map() });
+  await Promise.all([readFolder(WORKSPACE_ROOT), ...expandedFolders().map((path) => readOrClose(path, true))]);
+}
+
 export function followWorkspace() {
   useWorkspace.subscribe(updateWatchList);
-  useOpenFile.subscribe(updateWatchList);
+  useDocuments.subscribe(({ tabs }, before) => tabs !== before.tabs && updateWatchList());
   addEventListener("focus", () => refreshSoon());
 }
 
 export const files: SessionFollower = {
-  open(sessionId) {
-    view.show(sessionId);
-    updateWatchList();
-    return readFolder(WORKSPACE_ROOT);
-  },
+  open: showOpenWorkspace,
   apply(event) {
-    if (event.session_id !== useSessions.getState().openId) return;
+    // The open session can be given another folder.
+    if (event.type === "session_changed") runInBackground(showOpenWorkspace());
+    if (findSession(event.session_id)?.workspace !== useWorkspace.getState().workspace) return;
     if (event.type === "files_changed") refreshSoon(event.folders);
     else if (REFRESH_EVENTS.has(event.type)) refreshSoon();
   },

@@ -9,6 +9,7 @@ import { adoptDrafts, draftOf, restoreDraft, setDraft } from "./drafts";
 import { loadProjects } from "./projects";
 import { newestFirst, reduceSessions, sessionKey, type SessionList } from "./reducer";
 
+/** Under "session", and for each folder of the user's under its path. */
 const useLastOpen = persistedStore<string>("last-open");
 
 export const useSessions = create<SessionList & { next: string | null; openId: string | null }>(() => ({
@@ -27,14 +28,30 @@ export function openSession(id: string | null) {
   if (id !== null && useSessions.getState().openId === null) adoptDrafts(id);
   useSessions.setState({ openId: id });
   if (id !== null) useLastOpen.setState({ session: id });
+  const session = currentSession();
+  if (session?.in_place) useLastOpen.setState({ [session.workspace]: session.session_id });
 }
 
-/** Opens a session, fetching it first if it is too old to be in the loaded list. */
-export async function loadAndOpenSession(session_id: string) {
+/** Fetches a session if it is too old to be in the loaded list. */
+export async function loadSession(session_id: string) {
   if (!useSessions.getState().sessions.map(sessionKey).includes(session_id)) {
     addToList(await call("get_session", { session_id }));
   }
-  openSession(session_id);
+}
+
+export async function loadAndOpenSession(sessionId: string) {
+  await loadSession(sessionId);
+  openSession(sessionId);
+}
+
+/** The session that was open last in a folder of the user's, or else its newest. */
+export async function lastSessionIn(folder: string, except?: string): Promise<Session | undefined> {
+  const last = useLastOpen.getState()[folder];
+  if (last !== undefined) await loadSession(last).catch(() => undefined);
+  const own = useSessions
+    .getState()
+    .sessions.filter(({ workspace, session_id }) => workspace === folder && session_id !== except);
+  return own.find(({ session_id }) => session_id === last) ?? own[0];
 }
 
 /** Opens the session that was open last, or else the newest. */
@@ -45,11 +62,19 @@ export async function openLastSession() {
 
 const openNewest = () => openSession(useSessions.getState().sessions[0]?.session_id ?? null);
 
+/** Stays in the folder if it has another session. */
+function leaveOpenSession() {
+  const leaving = currentSession();
+  const others = useSessions.getState().sessions.filter((session) => session !== leaving);
+  const next = others.find(({ workspace }) => workspace === leaving?.workspace) ?? others[0];
+  openSession(next?.session_id ?? null);
+}
+
 export function applySessionEvent(event: AppEvent) {
+  const deletedId = event.type === "session_deleted" ? event.session_id : null;
+  if (deletedId !== null && deletedId === useSessions.getState().openId) leaveOpenSession();
   useSessions.setState((state) => reduceSessions(state, event));
-  if (event.type !== "session_deleted" || event.session_id === null) return;
-  deletePersisted(event.session_id);
-  if (event.session_id === useSessions.getState().openId) openNewest();
+  if (deletedId !== null) deletePersisted(deletedId);
 }
 
 export async function loadSessions(cursor: string | null = null) {
@@ -81,6 +106,10 @@ export function addAndOpenSession(session: Session): string {
 
 export const createSession = async (project_id?: string) =>
   addAndOpenSession(await call("create_session", { project_id }));
+
+/** Starts another conversation in the folder that a session works in. */
+export const createSessionBeside = async ({ workspace, project_id }: Session) =>
+  addAndOpenSession(await call("create_session", { workspace, project_id }));
 
 export const openExample = async () => addAndOpenSession(await call("open_example", {}));
 

@@ -1,6 +1,8 @@
-// The default names of sessions and projects.
+// The default names of sessions and projects, and words about saving a notebook.
 
 export const strings = {
   untitled: "New session",
+  saveAs: "Save as a notebook file",
+  notebooks: "Notebooks",
   defaultProjectName: "My work",
 };

@@ -4,5 +4,7 @@ import { strings } from "./strings";
 
 export default translation(strings, {
   untitled: "新会话",
+  saveAs: "另存为笔记本文件",
+  notebooks: "笔记本",
   defaultProjectName: "我的工作",
 });

@@ -1,5 +1,6 @@
 // The menu of export formats.
-import { FileText, Globe, History, NotebookText, Package, Quote, Share } from "lucide-react";
+import { FileText, Globe, History, NotebookText, Package, Quote, Save, Share } from "lucide-react";
+import { saveNotebookAs } from "@/entities/session/notebookFiles";
 import type { Session } from "@/shared/api/bindings";
 import { Menu, MenuItem } from "@/shared/design/Menu";
 import { runInBackground } from "@/shared/state/notices";
@@ -32,6 +33,13 @@ export function ExportMenu({ session }: { session: Session }) {
           onSelect={() => runInBackground(exportAs(format, session))}
         />
       ))}
+      <hr />
+      <MenuItem
+        icon={Save}
+        label={strings.saveAs}
+        detail={strings.saveAsDetail}
+        onSelect={() => runInBackground(saveNotebookAs(session.session_id))}
+      />
     </Menu>
   );
 }

@@ -1,18 +1,17 @@
 // Asks where an export goes, and writes it.
 import { create } from "zustand";
 import { useEntries } from "@/entities/notebook/store";
-import { titleOf } from "@/entities/session/title";
+import { fileStemOf } from "@/entities/session/title";
 import { call, deliver, pickDestination } from "@/shared/api/backend";
 import type { Exported, ExportSession, Session } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
+import { showConversation } from "@/shared/navigation/tabs";
 import { without } from "@/shared/state/collections";
 import { runInBackground } from "@/shared/state/notices";
 import { PACKAGE_EXTENSION } from "./drops/intent";
 import { strings } from "./strings";
 
 export type Format = keyof typeof strings.formats;
-
-const NAME_CHARS = 60;
 
 /** Each session's last export, until it is dismissed. */
 export const useExports = create<Record<string, Exported & { isDone: boolean }>>(() => ({}));
@@ -62,10 +61,7 @@ async function destination(format: Format, stem: string): Promise<string | null>
   return fits ? path : destination(format, path);
 }
 
-function destinationFor(format: Format, session: Session): Promise<string | null> {
-  const stem = [...titleOf(session).replace(/[\s\\/:*?"<>|]+/g, " ")].slice(0, NAME_CHARS).join("");
-  return destination(format, stem.replace(/^[. ]+|[. ]+$/g, "") || titleOf(undefined));
-}
+const destinationFor = (format: Format, session: Session) => destination(format, fileStemOf(session));
 
 /** `turnId` limits BibTeX to one answer's sources. A package's contents are listed first. */
 export async function exportAs(format: Format, session: Session, turnId?: string) {
@@ -85,6 +81,7 @@ export async function exportPackage(session: Session, choices: Pick<ExportSessio
 
 /** Shows an export while it is written, and then where it went. */
 export async function trackExport(id: string, path: string, writing: Promise<Exported>) {
+  showConversation();
   useExports.setState({ [id]: { path, notes: [], isDone: false } });
   try {
     useExports.setState({ [id]: { ...(await deliver(path, writing)), isDone: true } });

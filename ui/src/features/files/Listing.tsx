@@ -1,33 +1,56 @@
 // A folder of the workspace as a tree.
-import { Download, Ellipsis, Folder, FolderOpen, FolderSearch, History, Pencil, Trash2 } from "lucide-react";
+import { Ellipsis, Folder, FolderOpen } from "lucide-react";
 import { memo, useEffect, useRef, useState, type KeyboardEvent } from "react";
 import { create } from "zustand";
+import { draftPathsWithin } from "@/entities/file/drafts";
 import { FileIcon } from "@/entities/file/FileIcon";
-import { openFile, useOpenFile } from "@/entities/file/openFile";
+import { markOf, useGitMarks, type GitMark } from "@/entities/file/gitStatus";
+import { openFile, pathOf } from "@/entities/file/openFile";
 import { folderOf, inFolder, nameOf, WORKSPACE_ROOT } from "@/entities/file/paths";
 import { closeFolder, MAX_FILES, readFolder, useFolder } from "@/entities/file/store";
-import { draftPathsWithin } from "@/features/viewers/text/drafts";
 import { shell } from "@/shared/api/backend";
 import type { FileEntry, Session } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
-import { Menu, MenuItem } from "@/shared/design/Menu";
+import { Menu, useContextMenu } from "@/shared/design/Menu";
 import { formatBytes } from "@/shared/design/quantities";
+import { activeDocument, useDocuments } from "@/shared/navigation/documents";
 import { runInBackground } from "@/shared/state/notices";
 import { renameFile, revealFile, trashFile } from "./actions";
-import { downloadFile } from "./download";
+import { finishCreating, useCreating } from "./creating";
+import { FileMenu } from "./FileMenu";
 import { NameField } from "./NameField";
 import { strings } from "./strings";
+
+/** Git's own letters, which are the same in every language. */
+const GIT_LETTERS: Partial<Record<GitMark, string>> = {
+  modified: "M",
+  added: "A",
+  untracked: "U",
+  deleted: "D",
+  conflicted: "!",
+  changed: "•",
+};
 
 /** Shows nothing for a folder that is closed. */
 export function Listing({ session, path }: { session: Session; path: string }) {
   const folder = useFolder(path);
+  const creating = useCreating((wanted) => (wanted?.folder === path ? wanted.what : null));
   if (!folder) return null;
-  if (folder.items.length === 0) {
+  if (folder.items.length === 0 && creating === null) {
     return <p className="hint">{path === WORKSPACE_ROOT ? strings.none : strings.emptyFolder}</p>;
   }
   const isFull = folder.items.length >= MAX_FILES;
   return (
     <ul>
+      {creating !== null && (
+        <li>
+          <NameField
+            key={creating}
+            name={creating === "notebook" ? strings.newNotebookName : strings.newName}
+            onDone={(name) => runInBackground(finishCreating(session, name))}
+          />
+        </li>
+      )}
       {folder.items.map((file) => (
         <Row key={file.path} session={session} {...file} />
       ))}
@@ -53,7 +76,8 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
   const [renaming, setRenaming] = useState(false);
   const [editsAtRisk, setEditsAtRisk] = useState<string[]>([]);
   const isOpen = useFolder(path) !== undefined;
-  const isShown = useOpenFile(({ file }) => file?.path === path);
+  const isShown = useDocuments((documents) => pathOf(activeDocument(documents)) === path);
+  const mark = useGitMarks((marks) => markOf(marks, path));
   const id = session.session_id;
   const name = nameOf(path);
 
@@ -66,6 +90,10 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
     if (document.activeElement === document.body) button.current?.focus();
     usePathToFocus.setState(null, true);
   }, [shouldFocus]);
+
+  useEffect(() => {
+    if (isShown) button.current?.scrollIntoView({ block: "nearest" });
+  }, [isShown]);
 
   function keepFocus(event: KeyboardEvent) {
     if (!(event.target instanceof HTMLInputElement) || event.target === document.activeElement) return;
@@ -91,6 +119,11 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
     else runInBackground(trashFile(id, path));
   }
 
+  const items = () => (
+    <FileMenu session={session} path={path} isFolder={is_dir} onRename={() => setRenaming(true)} onTrash={trash} />
+  );
+  const context = useContextMenu(strings.actions(name), items);
+
   return (
     <li>
       {renaming ? (
@@ -98,43 +131,32 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
           <NameField name={name} onDone={rename} />
         </div>
       ) : (
-        <div className="file-row" data-shown={isShown}>
+        <div className="file-row" data-shown={isShown} data-git={mark}>
           <button
             ref={button}
             className="file"
-            title={path}
+            title={[path, !is_dir && formatBytes(size), mark && strings.git[mark]].filter(Boolean).join(" · ")}
             aria-expanded={is_dir ? isOpen : undefined}
             onClick={open}
+            onContextMenu={context.onContextMenu}
             onKeyDown={({ key }) => key === "F2" && setRenaming(true)}
           >
             {is_dir ? <FolderIcon /> : <FileIcon path={path} />}
             <span className="truncate">{name}</span>
-            {!is_dir && <small>{formatBytes(size)}</small>}
+            {mark !== undefined && mark in GIT_LETTERS ? (
+              <small className="git-mark" role="img" aria-label={strings.git[mark]}>
+                {GIT_LETTERS[mark]}
+              </small>
+            ) : (
+              !is_dir && !session.in_place && <small>{formatBytes(size)}</small>
+            )}
           </button>
           <Menu label={strings.actions(name)} className="icon-button" trigger={<Ellipsis />}>
-            {!is_dir && (
-              <MenuItem icon={History} label={strings.tabs.history} onSelect={() => openFile(path, "history")} />
-            )}
-            <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setRenaming(true)} />
-            {shell && (
-              <MenuItem
-                icon={FolderSearch}
-                label={strings.reveal}
-                onSelect={() => runInBackground(revealFile(session, path))}
-              />
-            )}
-            {!shell && !is_dir && (
-              <MenuItem
-                icon={Download}
-                label={strings.download}
-                onSelect={() => runInBackground(downloadFile(id, path))}
-              />
-            )}
-            <hr />
-            <MenuItem icon={Trash2} label={strings.trash} danger onSelect={trash} />
+            {items()}
           </Menu>
         </div>
       )}
+      {context.menu}
       {editsAtRisk.length > 0 && (
         <Confirm
           title={strings.trashTitle}

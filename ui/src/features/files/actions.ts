@@ -1,33 +1,40 @@
 // What the user does to the workspace's files.
-import { closeFile, openFile, updateOpenFile, useOpenFile } from "@/entities/file/openFile";
+import { draftPathsWithin, setDraft } from "@/entities/file/drafts";
+import { openAsNotebook, pathOf } from "@/entities/file/openFile";
 import { folderOf, inFolder, isWithin, systemPath } from "@/entities/file/paths";
 import { followRename } from "@/entities/file/persistedFileStore";
 import { closeFolder, refreshSoon } from "@/entities/file/store";
-import { draftPathsWithin, setDraft } from "@/features/viewers/text/drafts";
+import { currentSession } from "@/entities/session/store";
 import { call, shell } from "@/shared/api/backend";
 import type { Session } from "@/shared/api/bindings";
+import { changeDocuments, closeDocuments } from "@/shared/navigation/documents";
+import { runInBackground, showError } from "@/shared/state/notices";
 import { strings } from "./strings";
 
 export const revealFile = async ({ workspace }: Session, path: string) => shell?.reveal(systemPath(workspace, path));
 
-/** Uses `paste_file`, because that never overwrites. */
-export async function createFile(session_id: string, name: string) {
-  const { files } = await call("paste_file", { session_id, name, base64: "" });
-  refreshSoon();
-  for (const path of files) openFile(path);
+/** For a file that was damaged, and may have been mended since. */
+export function reopenAsNotebook(path: string, onOpened: () => void) {
+  const session = currentSession();
+  if (!session) return;
+  if (draftPathsWithin(session.session_id, path).length > 0) return showError(strings.saveFirst);
+  runInBackground(openAsNotebook(session, path).then((isOpen) => isOpen && onOpened()));
 }
 
 export async function renameFile(session_id: string, path: string, name: string) {
   const to = inFolder(folderOf(path), name);
-  const moved = draftPathsWithin(session_id, path).map((draftPath) => to + draftPath.slice(path.length));
+  const renamed = (within: string) => to + within.slice(path.length);
+  const moved = draftPathsWithin(session_id, path).map(renamed);
   const taken = draftPathsWithin(session_id, to).find((draftPath) => moved.includes(draftPath));
   if (taken !== undefined) throw new Error(strings.nameHasEdits(taken));
   await call("rename_file", { session_id, path, to });
   followRename(session_id, path, to);
-  const shown = useOpenFile.getState().file?.path;
-  if (shown !== undefined && isWithin(shown, path)) {
-    updateOpenFile({ path: to + shown.slice(path.length), version: undefined });
-  }
+  changeDocuments((document) => {
+    if (document.kind !== "file") return document;
+    // A tab can be left over from a file that had the new name.
+    if (isWithin(document.path, to)) return null;
+    return isWithin(document.path, path) ? { ...document, path: renamed(document.path), version: undefined } : document;
+  });
   closeFolder(path);
   refreshSoon();
 }
@@ -36,8 +43,7 @@ export async function renameFile(session_id: string, path: string, name: string)
 export async function trashFile(session_id: string, path: string) {
   await call("trash_file", { session_id, path });
   for (const edited of draftPathsWithin(session_id, path)) setDraft({ sessionId: session_id, path: edited }, null);
-  const shown = useOpenFile.getState().file?.path;
-  if (shown !== undefined && isWithin(shown, path)) closeFile();
+  closeDocuments((document) => isWithin(pathOf(document) ?? "", path));
   closeFolder(path);
   refreshSoon();
 }

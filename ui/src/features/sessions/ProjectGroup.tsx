@@ -6,8 +6,8 @@ import type { Project } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
 import { runInBackground } from "@/shared/state/notices";
 import { persistedStore } from "@/shared/state/persisted";
-import { branches } from "./branches";
-import { SessionRow } from "./SessionRow";
+import { entriesOf } from "./folders";
+import { keyOfEntry, SessionEntry } from "./SessionEntry";
 import { strings } from "./strings";
 
 const useFolded = persistedStore<boolean>("folded-projects");
@@ -44,14 +44,8 @@ export function ProjectGroup({ project: { project_id: id, name, private: isPriva
           {strings.older}
         </button>
       )}
-      {branches(shown).map(({ session, depth }) => (
-        <SessionRow
-          key={session.session_id}
-          session={session}
-          depth={depth}
-          open={session.session_id === openId}
-          working={working.includes(session.session_id)}
-        />
+      {entriesOf(shown).map((entry) => (
+        <SessionEntry key={keyOfEntry(entry)} entry={entry} />
       ))}
     </section>
   );

@@ -1,17 +1,29 @@
 // One session in the sidebar: open, rename, fork, move, delete.
-import { CornerDownRight, Ellipsis, Folder, GitFork, Hand, Lock, Pencil, Trash2 } from "lucide-react";
+import {
+  CornerDownRight,
+  Ellipsis,
+  Folder,
+  GitFork,
+  Hand,
+  Lock,
+  MessageSquare,
+  NotebookText,
+  Pencil,
+  Trash2,
+} from "lucide-react";
 import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useProjects } from "@/entities/session/projects";
 import { useHasOpenRequest } from "@/entities/session/requests";
-import { deleteSession, moveSession, openSession, renameSession } from "@/entities/session/store";
+import { deleteSession, moveSession, renameSession } from "@/entities/session/store";
 import { titleOf } from "@/entities/session/title";
 import { fork } from "@/entities/turn/undo";
 import type { Project, Session } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
-import { Menu, MenuItem } from "@/shared/design/Menu";
+import { Menu, MenuItem, useContextMenu } from "@/shared/design/Menu";
 import { Spinner } from "@/shared/design/Spinner";
 import { runInBackground } from "@/shared/state/notices";
+import { goToSession } from "./goToSession";
 import { strings } from "./strings";
 
 const INDENT_PX = 12;
@@ -35,8 +47,38 @@ export function SessionRow({ session, depth, open, working }: Props) {
   const id = session.session_id;
   const asking = useHasOpenRequest(id);
   const title = titleOf(session);
+  // A notebook file is renamed in the tree of files.
+  const isFile = session.notebook_path !== null;
   const done = () => setDoing(null);
   const move = (to: Project) => runInBackground(moveSession(id, to.project_id));
+  const items = () => (
+    <>
+      {!isFile && <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setDoing("rename")} />}
+      <MenuItem
+        icon={GitFork}
+        label={strings.forkAction}
+        detail={strings.forkDetail}
+        disabled={working}
+        onSelect={() => fork(id)}
+      />
+      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => setDoing("delete")} />
+      {others.length > 0 && (
+        <>
+          <hr />
+          <p className="eyebrow">{strings.moveTo}</p>
+        </>
+      )}
+      {others.map((project) => (
+        <MenuItem
+          key={project.project_id}
+          icon={project.private ? Lock : Folder}
+          label={project.name}
+          onSelect={() => (isPrivate && !project.private ? setLeavingFor(project) : move(project))}
+        />
+      ))}
+    </>
+  );
+  const context = useContextMenu(strings.actions(title), items);
 
   if (doing === "rename") {
     return (
@@ -67,10 +109,11 @@ export function SessionRow({ session, depth, open, working }: Props) {
       <button
         ref={button}
         className="session-title truncate"
-        title={title}
+        title={session.notebook_path ?? title}
         aria-current={open}
-        onClick={() => openSession(id)}
-        onDoubleClick={() => setDoing("rename")}
+        onClick={() => goToSession(session)}
+        onDoubleClick={() => isFile || setDoing("rename")}
+        onContextMenu={context.onContextMenu}
       >
         {depth > 0 && (
           <CornerDownRight
@@ -78,39 +121,15 @@ export function SessionRow({ session, depth, open, working }: Props) {
             style={{ marginLeft: (Math.min(depth, MAX_INDENTS) - 1) * INDENT_PX }}
           />
         )}
+        {session.in_place && depth === 0 && (isFile ? <NotebookText /> : <MessageSquare />)}
         {title}
       </button>
-      {asking && (
-        <span className="asking" role="img" aria-label={strings.asking} title={strings.asking}>
-          <Hand />
-        </span>
-      )}
+      {asking && <AskingMark />}
       {working && !asking && <Spinner label={strings.working} />}
       <Menu label={strings.actions(title)} className="icon-button" trigger={<Ellipsis />}>
-        <MenuItem icon={Pencil} label={strings.rename} onSelect={() => setDoing("rename")} />
-        <MenuItem
-          icon={GitFork}
-          label={strings.forkAction}
-          detail={strings.forkDetail}
-          disabled={working}
-          onSelect={() => fork(id)}
-        />
-        <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => setDoing("delete")} />
-        {others.length > 0 && (
-          <>
-            <hr />
-            <p className="eyebrow">{strings.moveTo}</p>
-          </>
-        )}
-        {others.map((project) => (
-          <MenuItem
-            key={project.project_id}
-            icon={project.private ? Lock : Folder}
-            label={project.name}
-            onSelect={() => (isPrivate && !project.private ? setLeavingFor(project) : move(project))}
-          />
-        ))}
+        {items()}
       </Menu>
+      {context.menu}
       {leavingFor && (
         <Confirm
           title={strings.leaveTitle}
@@ -128,9 +147,17 @@ export function SessionRow({ session, depth, open, working }: Props) {
           onConfirm={() => runInBackground(deleteSession(id))}
           onClose={done}
         >
-          {strings.confirm(title, session.in_place)}
+          {isFile ? strings.confirmFile(title) : strings.confirm(title, session.in_place)}
         </Confirm>
       )}
     </div>
+  );
+}
+
+export function AskingMark() {
+  return (
+    <span className="asking" role="img" aria-label={strings.asking} title={strings.asking}>
+      <Hand />
+    </span>
   );
 }

@@ -24,6 +24,11 @@ export const strings = {
     inPlace
       ? `The conversation and notebook of “${title}” will be deleted for good. Its folder stays as it is.`
       : `The conversation, notebook and workspace of “${title}” will be deleted for good. The originals of files that you added stay where they are.`,
+  confirmFile: (title: string) =>
+    `The conversation, saved variables and unsaved edits of “${title}” will be deleted for good. The file stays as it is.`,
+  show: "Show the sidebar",
+  hide: "Hide the sidebar",
+  sessionsIn: (folder: string) => `Notebooks and conversations in ${folder}`,
   settings: "Settings",
   moveTo: "Move to",
   move: "Move",

@@ -26,6 +26,10 @@ export default translation(strings, {
     inPlace
       ? `“${title}”的对话和笔记本将被永久删除。其文件夹保持不变。`
       : `“${title}”的对话、笔记本和工作区将被永久删除。你所添加文件的原件仍留在原处。`,
+  confirmFile: (title) => `“${title}”的对话、已保存的变量和未保存的修改将被永久删除。文件本身保持不变。`,
+  show: "显示侧边栏",
+  hide: "隐藏侧边栏",
+  sessionsIn: (folder) => `“${folder}”中的笔记本和对话`,
   settings: "设置",
   moveTo: "移动到",
   move: "移动",

@@ -1,7 +1,9 @@
 // Shows any file of the workspace, in the viewer that suits it.
-import { useMemo, useState, type ComponentType } from "react";
+import { useMemo, useState, type ComponentType, type ReactNode } from "react";
+import { hasDraft } from "@/entities/file/drafts";
 import { ErrorBoundary } from "@/shared/design/ErrorBoundary";
 import { SegmentedControl } from "@/shared/design/SegmentedControl";
+import type { EditRequest } from "@/shared/navigation/documents";
 import { useRevision } from "./changes";
 import type { ViewProps } from "./contents";
 import { HtmlView, MarkdownView } from "./Documents";
@@ -12,7 +14,6 @@ import { lazyViewer } from "./lazyViewer";
 import { SequenceView } from "./sequences/SequenceView";
 import { strings } from "./strings";
 import { TableView } from "./table/TableView";
-import { hasDraft } from "./text/drafts";
 import "./viewers.css";
 import { ToolSlot } from "./ViewerTools";
 
@@ -34,19 +35,28 @@ interface Props {
   path: string;
   /** A stored version, which cannot be edited. By default, the file as it is. */
   version?: number | null;
+  /** Switches to the editor. */
+  edit?: EditRequest;
+  /** Buttons for the end of its bar. */
+  actions?: ReactNode;
 }
 
 /** It fills its parent, which must have a height. */
-export function Viewer({ sessionId, path, version }: Props) {
+export function Viewer({ sessionId, path, version, ...rest }: Props) {
   const file = { sessionId, path, version: version ?? undefined };
-  return <FileViewer key={JSON.stringify(file)} {...file} />;
+  return <FileViewer key={JSON.stringify(file)} {...file} {...rest} />;
 }
 
-function FileViewer({ sessionId, path, version }: Props & { version?: number }) {
+function FileViewer({ sessionId, path, version, edit, actions }: Props & { version?: number }) {
   const revision = useRevision(sessionId, path, version === undefined);
   const source = useMemo(() => ({ sessionId, path, version, revision }), [sessionId, path, version, revision]);
   const kinds = kindsOf(path);
-  const [kind, setKind] = useState<Kind>(() => (hasDraft(source) ? "text" : kinds[0]));
+  const [kind, setKind] = useState<Kind>(() => (edit || hasDraft(source) ? "text" : kinds[0]));
+  const [lastEdit, setLastEdit] = useState(edit);
+  if (edit !== lastEdit) {
+    setLastEdit(edit);
+    if (edit) setKind("text");
+  }
   const [slot, setSlot] = useState<HTMLElement | null>(null);
   const View = VIEWS[kind];
   return (
@@ -62,10 +72,11 @@ function FileViewer({ sessionId, path, version }: Props & { version?: number }) 
             onChange={setKind}
           />
         )}
+        {actions}
       </div>
       <ToolSlot value={slot}>
         <ErrorBoundary key={kind} resetKey={revision}>
-          <View source={source} />
+          <View source={source} edit={edit} />
         </ErrorBoundary>
       </ToolSlot>
     </div>

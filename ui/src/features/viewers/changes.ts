@@ -1,7 +1,8 @@
 // Tells a viewer when its file has changed.
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useWorkspace } from "@/entities/file/store";
 import { call } from "@/shared/api/backend";
+import { usePane } from "@/shared/navigation/pane";
 import { kindsOf } from "./kinds";
 
 const DEBOUNCE_MS = 100;
@@ -22,26 +23,35 @@ async function fingerprintOf(session_id: string, path: string) {
   }
 }
 
-/** A counter that increases when the file may have changed. */
+/** A counter that increases when the file may have changed. Behind another tab, it waits until its own is shown. */
 export function useRevision(sessionId: string, path: string, follows: boolean): number {
   const [revision, setRevision] = useState(0);
+  const { isVisible } = usePane();
+  const fingerprint = useRef<Promise<string | null>>(null);
+  const isDue = useRef(false);
   useEffect(() => {
     if (!follows) return;
-    let fingerprint = fingerprintOf(sessionId, path);
+    fingerprint.current ??= fingerprintOf(sessionId, path);
     let timer: number | undefined;
     async function check() {
       timer = undefined;
-      const previous = fingerprint;
-      fingerprint = fingerprintOf(sessionId, path);
-      const [before, now] = await Promise.all([previous, fingerprint]);
+      isDue.current = false;
+      const previous = fingerprint.current;
+      fingerprint.current = fingerprintOf(sessionId, path);
+      const [before, now] = await Promise.all([previous, fingerprint.current]);
       if (now === null || now !== before) setRevision((revision) => revision + 1);
     }
+    function checkSoon() {
+      isDue.current = true;
+      if (isVisible) timer ??= window.setTimeout(check, DEBOUNCE_MS);
+    }
+    if (isDue.current) checkSoon();
     // The listing is read again after every `files_changed` and every cell, and when the window gets the focus.
-    const unsubscribe = useWorkspace.subscribe(() => (timer ??= window.setTimeout(check, DEBOUNCE_MS)));
+    const unsubscribe = useWorkspace.subscribe(checkSoon);
     return () => {
       clearTimeout(timer);
       unsubscribe();
     };
-  }, [sessionId, path, follows]);
+  }, [sessionId, path, follows, isVisible]);
   return revision;
 }

@@ -1,5 +1,6 @@
 // Reads a file, or one of its versions, as bytes or as text.
 import { call } from "@/shared/api/backend";
+import type { EditRequest } from "@/shared/navigation/documents";
 import { strings } from "./strings";
 
 export const MIB = 1 << 20;
@@ -16,6 +17,8 @@ export interface Source {
 
 export interface ViewProps {
   source: Source;
+  /** For the text view. */
+  edit?: EditRequest;
 }
 
 export const paramsOf = ({ sessionId, path, version }: Source) => ({ session_id: sessionId, path, version });

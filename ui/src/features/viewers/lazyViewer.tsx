@@ -13,10 +13,10 @@ export function lazyViewer(read: () => Promise<ComponentType<ViewProps>>) {
       throw new Error(strings.broken(messageOf(error)), { cause: error });
     }
   }
-  return function LazyViewer({ source }: ViewProps) {
+  return function LazyViewer(props: ViewProps) {
     return (
       <Loaded input={null} load={load}>
-        {({ View }) => <View source={source} />}
+        {({ View }) => <View {...props} />}
       </Loaded>
     );
   };

@@ -1,6 +1,6 @@
 // A button that opens a menu of actions. Base UI positions the menu, and handles its keys and its dismissal.
 import { Check, type LucideIcon } from "lucide-react";
-import { useEffect, useState, type KeyboardEvent, type ReactNode } from "react";
+import { useEffect, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import { POPUP_GAP, usePrimitives } from "./usePrimitives";
 
 interface MenuProps {
@@ -13,6 +13,8 @@ interface MenuProps {
 interface OpenMenu {
   button: HTMLElement;
   byKeyboard: boolean;
+  /** Where a right click was. By default the menu opens at its button. */
+  point?: DOMRect;
 }
 
 /** A closed menu is only a plain button, so the first paint needs no Base UI, and a thousand rows can each have one. */
@@ -49,14 +51,35 @@ export function Menu({ label, className, trigger, children }: MenuProps) {
   );
 }
 
+/** A menu for the right mouse button and the Menu key. Render `menu`, and give `onContextMenu` to what it is about. */
+export function useContextMenu(label: string, items: () => ReactNode) {
+  const [open, setOpen] = useState<OpenMenu | null>(null);
+
+  function onContextMenu(event: MouseEvent<HTMLElement>) {
+    event.preventDefault();
+    const { clientX, clientY, currentTarget } = event;
+    const byKeyboard = event.button !== 2 && !event.ctrlKey;
+    const button = currentTarget.closest<HTMLElement>("button, [role=tab]") ?? currentTarget;
+    setOpen({ button, byKeyboard, point: byKeyboard ? undefined : new DOMRect(clientX, clientY) });
+  }
+
+  const menu = open && (
+    <MenuPopup label={label} {...open} onClose={() => setOpen(null)}>
+      {items()}
+    </MenuPopup>
+  );
+  return { menu, onContextMenu };
+}
+
 interface PopupProps extends OpenMenu {
   label: string;
   onClose: () => void;
   children: ReactNode;
 }
 
-function MenuPopup({ label, button, byKeyboard, onClose, children }: PopupProps) {
+function MenuPopup({ label, button, byKeyboard, point, onClose, children }: PopupProps) {
   const Base = usePrimitives()?.Menu;
+  const [anchor] = useState(() => (point ? { getBoundingClientRect: () => point } : button));
   const [popup, setPopup] = useState<HTMLElement | null>(null);
 
   useEffect(() => {
@@ -83,7 +106,7 @@ function MenuPopup({ label, button, byKeyboard, onClose, children }: PopupProps)
   return (
     <Base.Root open onOpenChange={(isOpen) => isOpen || close()}>
       <Base.Portal>
-        <Base.Positioner className="popup-positioner" anchor={button} align="start" sideOffset={POPUP_GAP}>
+        <Base.Positioner className="popup-positioner" anchor={anchor} align="start" sideOffset={POPUP_GAP}>
           <Base.Popup ref={setPopup} className="menu" aria-label={label} finalFocus={false} onKeyDown={onKeyDown}>
             {children}
           </Base.Popup>

@@ -1,7 +1,25 @@
-// Which tab the right pane shows. Any feature can switch it.
+// Shows the parts of the window that belong to the open session. Any feature can ask for one.
 import { create } from "zustand";
+import { useOpenSessionId } from "@/shared/state/shownSessions";
+import { openDocument, type OpenOptions, type ToolName } from "./documents";
 
-export type Tab = "notebook" | "variables" | "timeline" | "agents" | "jobs" | "file";
+export type Tab = "notebook" | ToolName;
 
-export const useTab = create<Tab>(() => "notebook");
-export const showTab = (tab: Tab) => useTab.setState(tab, true);
+export function showTab(tab: Tab, options?: OpenOptions) {
+  openDocument(tab === "notebook" ? { kind: tab, sessionId: useOpenSessionId.getState() } : { kind: tab }, options);
+}
+
+/** The reasons for which the conversation can be out of sight. While no tab is open, it shows regardless. */
+interface ConversationPane {
+  /** By the user. */
+  isClosed: boolean;
+  /** It is empty, and its session is a notebook file. */
+  isTuckedAway: boolean;
+  /** A tab is maximised. */
+  isCovered: boolean;
+}
+
+const IN_SIGHT: ConversationPane = { isClosed: false, isTuckedAway: false, isCovered: false };
+
+export const useConversationPane = create(() => IN_SIGHT);
+export const showConversation = () => useConversationPane.setState(IN_SIGHT);

@@ -1,6 +1,7 @@
 // Decides what to do with files that are dropped or picked.
+import { isNotebookName, isScriptName } from "@/entities/session/notebookFiles";
 
-export type Intent = "copy" | "in_place" | "notebook" | "package";
+export type Intent = "copy" | "in_place" | "notebook" | "script" | "package";
 
 export interface DroppedFiles {
   paths: string[];
@@ -10,16 +11,15 @@ export interface DroppedFiles {
   isUpload?: boolean;
 }
 
-export const NOTEBOOK_EXTENSIONS = ["ipynb", "Rmd", "rmd", "qmd"];
 export const PACKAGE_EXTENSION = "assay";
 
-const extensionOf = (path: string) => /\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? "";
-export const isPackage = (path: string) => extensionOf(path) === PACKAGE_EXTENSION;
-const isNotebook = (path: string) => NOTEBOOK_EXTENSIONS.includes(extensionOf(path));
+export const isPackage = (path: string) => path.toLowerCase().endsWith(`.${PACKAGE_EXTENSION}`);
 
 /** A notebook that comes together with other files is copied like them. */
 export function intentOf({ paths, isFolder, isUpload }: DroppedFiles, onSidebar: boolean): Intent {
   if (isFolder) return onSidebar && !isUpload ? "in_place" : "copy";
   if (paths.every(isPackage)) return "package";
-  return paths.every((path) => isNotebook(path) || isPackage(path)) ? "notebook" : "copy";
+  // Only its content tells whether a script is a notebook.
+  if (paths.length === 1 && paths.every(isScriptName) && !isUpload) return "script";
+  return paths.every((path) => isNotebookName(path) || isPackage(path)) ? "notebook" : "copy";
 }

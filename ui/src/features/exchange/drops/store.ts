@@ -4,8 +4,8 @@ import { addFiles } from "@/entities/file/addedFiles";
 import { pickFiles, shell, watchDrags } from "@/shared/api/backend";
 import type { ChosenFiles, Drag } from "@/shared/api/platform";
 import { runInBackground } from "@/shared/state/notices";
-import { openAsSessions, openInPlace } from "../opening";
-import { intentOf, type DroppedFiles } from "./intent";
+import { openChosen, openInPlace } from "../opening";
+import { intentOf, isPackage, type DroppedFiles } from "./intent";
 import { strings } from "./strings";
 
 export const useDrag = create<{ dragged: DroppedFiles | null; onSidebar: boolean }>(() => ({
@@ -25,7 +25,8 @@ async function handleFiles(files: ChosenFiles, onSidebar: boolean) {
   const intent = intentOf(await inspectFiles(files), onSidebar);
   if (intent === "copy") await addFiles(files);
   else if (intent === "in_place") await openInPlace(first);
-  else await openAsSessions(files);
+  // A script with no cells is copied like any file, unless it comes by way of the sidebar or the command line.
+  else await openChosen(files, intent === "script" && !onSidebar ? () => addFiles(files) : undefined);
 }
 
 async function hover(files: ChosenFiles) {
@@ -46,4 +47,8 @@ function onDrag(drag: Drag) {
 export const acceptDrops = () => watchDrags(onDrag);
 /** A folder given on the command line becomes a workspace, as when it is dropped on the sidebar. */
 export const acceptOpenedFiles = () => shell?.watchOpenedFiles((files) => runInBackground(handleFiles(files, true)));
-export const browseForFiles = async () => handleFiles(await pickFiles(strings.dialog), false);
+
+export async function browseForFiles() {
+  const files = await pickFiles(strings.dialog);
+  if (files.names.length > 0) await (files.names.every(isPackage) ? openChosen(files) : addFiles(files));
+}

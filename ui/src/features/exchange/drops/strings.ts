@@ -8,9 +8,10 @@ export const strings = {
     copy: { title: "Add to the workspace", text: "Assay works on a copy. Your originals stay as they are." },
     in_place: {
       title: "Work in this folder",
-      text: "Opens a new session in place. Results are saved there.",
+      text: "Opens it in place. Results are saved there.",
     },
-    notebook: { title: "Open as a new session", text: "The cells and their outputs are read in. Nothing runs." },
+    notebook: { title: "Open the notebook", text: "It opens in place, in its own folder. Nothing runs." },
+    script: { title: "Open the script", text: "With # %% cells, it opens in place as a notebook. Nothing runs." },
     package: {
       title: "Open this session package",
       text: "Its conversation, cells and files are read in. Nothing runs.",

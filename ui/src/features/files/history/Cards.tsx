@@ -82,7 +82,7 @@ function Cards({ files }: { files: Artifact[] }) {
 async function show(sessionId: string, { path, version, is_kept }: Artifact) {
   const isLatest = version >= (useWritten.getState().newest.get(path) ?? 0);
   if (isLatest && !(await isMissing(sessionId, path))) openFile(path);
-  else openFile(path, is_kept ? "content" : "history", version);
+  else openFile(path, { view: is_kept ? "content" : "history", version });
 }
 
 function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }) {
@@ -111,7 +111,7 @@ function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }
       <IconButton
         icon={History}
         label={strings.historyOf(nameOf(path))}
-        onClick={() => openFile(path, "history", version)}
+        onClick={() => openFile(path, { view: "history", version })}
       />
     </div>
   );

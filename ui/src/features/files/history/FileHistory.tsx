@@ -1,7 +1,7 @@
 // A file's versions, and what can be done with the chosen one.
 import { Eye, Undo2 } from "lucide-react";
 import { useCallback, useState } from "react";
-import { updateOpenFile } from "@/entities/file/openFile";
+import { openFile } from "@/entities/file/openFile";
 import { refreshSoon } from "@/entities/file/store";
 import { useSettingsState } from "@/entities/settings/store";
 import { call } from "@/shared/api/backend";
@@ -37,7 +37,7 @@ export function FileHistory({ sessionId, path, version }: { sessionId: string; p
   async function restore({ version }: Artifact) {
     const back = await call("restore_artifact", { session_id: sessionId, path, version });
     refreshSoon();
-    updateOpenFile({ version: undefined });
+    openFile(path, { view: "history" });
     return strings.restored(version, back.version);
   }
 
@@ -73,7 +73,7 @@ function Versions({ versions, chosen }: { versions: Artifact[]; chosen: Artifact
           key={artifact.version}
           className="version"
           aria-pressed={artifact === chosen}
-          onClick={() => updateOpenFile({ version: artifact.version })}
+          onClick={() => openFile(artifact.path, { view: "history", version: artifact.version })}
         >
           <strong>{strings.short(artifact.version)}</strong>
           <span className="truncate">
@@ -131,7 +131,7 @@ function Chosen({ sessionId, chosen, versions, busy, onRestore }: ChosenProps) {
         <button
           className="button small"
           disabled={!is_kept}
-          onClick={() => updateOpenFile({ tab: "content", version })}
+          onClick={() => openFile(chosen.path, { view: "content", version })}
         >
           <Eye />
           {strings.open}

@@ -2,7 +2,7 @@
 import { useCallback } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { FileIcon } from "@/entities/file/FileIcon";
-import { openRelatedVersion } from "@/entities/file/openFile";
+import { openFile } from "@/entities/file/openFile";
 import { select, useEntries } from "@/entities/notebook/store";
 import { call } from "@/shared/api/backend";
 import type { Artifact, Environment } from "@/shared/api/bindings";
@@ -66,7 +66,7 @@ function Links({ title, files }: { title: string; files: Artifact[] }) {
             key={`${version} ${path}`}
             className="chip"
             title={path}
-            onClick={() => openRelatedVersion(path, version)}
+            onClick={() => openFile(path, { view: "history", version })}
           >
             <FileIcon path={path} />
             <span className="truncate">{path}</span>

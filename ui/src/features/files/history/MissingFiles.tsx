@@ -41,7 +41,7 @@ export function MissingFiles({ sessionId, onClose }: { sessionId: string; onClos
   const none = value?.cursor === null ? strings.goneNone : strings.goneNoneYet;
 
   function show(path: string) {
-    openFile(path, "history");
+    openFile(path, { view: "history" });
     onClose();
   }
 

@@ -37,7 +37,7 @@ export function ReproduceButton({ sessionId, artifact }: { sessionId: string; ar
     );
   }
   function start() {
-    openFile(path, "history", version);
+    openFile(path, { view: "history", version });
     runInBackground(reproduce(sessionId, artifact));
   }
   return <IconButton icon={Repeat2} label={strings.reproduceOne(nameOf(path))} disabled={busy} onClick={start} />;

@@ -6,7 +6,7 @@ import { revealTurn } from "@/entities/turn/store";
 import { call } from "@/shared/api/backend";
 import type { Hit } from "@/shared/api/bindings";
 import { messageOf } from "@/shared/api/refusal";
-import { showTab } from "@/shared/navigation/tabs";
+import { showConversation, showTab } from "@/shared/navigation/tabs";
 import { showError } from "@/shared/state/notices";
 import { strings } from "./strings";
 
@@ -62,6 +62,7 @@ export function useHits(query: string) {
 /** An agent's cell is shown both in its turn and in the notebook. */
 export async function goTo({ session_id, turn_id, cell_id, entry_id }: Hit) {
   await loadAndOpenSession(session_id);
+  if (turn_id !== null) showConversation();
   if (entry_id !== null) showTab("notebook");
   const shown = await Promise.all([
     turn_id !== null && revealTurn(turn_id),

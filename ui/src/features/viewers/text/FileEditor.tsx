@@ -3,10 +3,12 @@ import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirro
 import { bracketMatching, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, Transaction } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
 import { useEffectEvent, useLayoutEffect, useRef } from "react";
 import "@/shared/editor/editor.css";
 import { highlighter } from "@/shared/editor/syntax";
+import type { EditRequest } from "@/shared/navigation/documents";
+import { usePaneSave } from "@/shared/navigation/pane";
 import { extensionOf, kindsOf } from "../kinds";
 import { languageFor } from "./languages";
 import { strings } from "./strings";
@@ -15,6 +17,7 @@ interface Props {
   path: string;
   value: string;
   readOnly: boolean;
+  edit?: EditRequest;
   onChange: (value: string) => void;
   onSave: () => void;
 }
@@ -26,11 +29,11 @@ function lineEndingOf(text: string) {
   return /(?:^|[^\r])\n/.test(text) ? "\n" : "\r\n";
 }
 
-export function FileEditor({ path, value, readOnly, onChange, onSave }: Props) {
+export function FileEditor({ path, value, readOnly, edit, onChange, onSave }: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const changed = useEffectEvent((text: string) => text !== value && onChange(text));
-  const save = useEffectEvent(onSave);
+  usePaneSave(onSave);
   const current = useEffectEvent(() => value);
 
   useLayoutEffect(() => {
@@ -43,13 +46,6 @@ export function FileEditor({ path, value, readOnly, onChange, onSave }: Props) {
       doc,
       extensions: [
         keymap.of([
-          {
-            key: "Mod-s",
-            run() {
-              save();
-              return true;
-            },
-          },
           isTable ? { key: "Tab", run: typeTab } : indentWithTab,
           ...searchKeymap,
           ...defaultKeymap,
@@ -62,6 +58,8 @@ export function FileEditor({ path, value, readOnly, onChange, onSave }: Props) {
         indentUnit.of(extension === "py" ? "    " : "  "),
         extension === "txt" || kindsOf(path)[0] === "markdown" ? EditorView.lineWrapping : [],
         lineNumbers(),
+        highlightActiveLineGutter(),
+        readOnly ? [] : highlightActiveLine(),
         history(),
         search({ top: true }),
         EditorState.phrases.of(strings.phrases),
@@ -89,6 +87,14 @@ export function FileEditor({ path, value, readOnly, onChange, onSave }: Props) {
       annotations: Transaction.addToHistory.of(false),
     });
   }, [value]);
+
+  useLayoutEffect(() => {
+    const editor = view.current;
+    if (!editor || edit?.line === undefined) return;
+    const { doc } = editor.state;
+    const anchor = doc.line(Math.min(Math.max(edit.line, 1), doc.lines)).from;
+    editor.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+  }, [edit]);
 
   return <div ref={parent} className="file-editor" />;
 }

@@ -1,5 +1,6 @@
 // Any file as text that can be edited, or else by its type and size.
 import { useState } from "react";
+import { keyOf, setDraft, useDrafts } from "@/entities/file/drafts";
 import { call } from "@/shared/api/backend";
 import type { TextFile } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
@@ -12,7 +13,6 @@ import { KindIcon } from "../KindIcon";
 import { nameOf } from "../kinds";
 import { Failure, useLoaded, Waiting } from "../Loaded";
 import { ViewerTools } from "../ViewerTools";
-import { keyOf, setDraft, useDrafts } from "./drafts";
 import { FileEditor } from "./FileEditor";
 import { strings } from "./strings";
 import "./text.css";
@@ -28,7 +28,7 @@ async function read(source: Source): Promise<{ file?: TextFile; size?: number }>
   return { size: (await readStart(source, 1)).size };
 }
 
-export function TextView({ source }: ViewProps) {
+export function TextView({ source, edit }: ViewProps) {
   const { value, failure, retry } = useLoaded(source, read);
   const draft = useDrafts((drafts) => drafts[keyOf(source)]);
   const [saved, setSaved] = useState<{ over: typeof value; file: TextFile }>();
@@ -70,7 +70,14 @@ export function TextView({ source }: ViewProps) {
     <>
       <ViewerTools>
         <span className="hint spacer truncate">
-          {[file?.encoding, stored && strings.stored, draft && strings.unsaved].filter(Boolean).join(" · ")}
+          {[
+            source.path.includes("/") && source.path,
+            file?.encoding,
+            stored && strings.stored,
+            draft && strings.unsaved,
+          ]
+            .filter(Boolean)
+            .join(" · ")}
         </span>
         {draft && (
           <>
@@ -91,6 +98,7 @@ export function TextView({ source }: ViewProps) {
         value={shown.text}
         readOnly={stored || (!draft && Boolean(file?.is_cut))}
         onChange={(text) => setDraft(source, text === file?.text && !saving ? null : { text, stamp: shown.stamp })}
+        edit={edit}
         onSave={() => save(false)}
       />
       {asking === "replace" && (
