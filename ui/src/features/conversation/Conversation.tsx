@@ -1,5 +1,5 @@
 // The pane in which questions are asked and answered.
-import { useMemo, useRef } from "react";
+import { useMemo, useRef, type ReactNode } from "react";
 import { useOpenId, useOpenSession } from "@/entities/session/store";
 import { titleOf } from "@/entities/session/title";
 import { rowsOf } from "@/entities/turn/rows";
@@ -20,7 +20,7 @@ import { Welcome } from "./Welcome";
 
 const ESTIMATED_ROW_PX = 160;
 
-export function Conversation() {
+export function Conversation({ actions }: { actions?: ReactNode }) {
   const openId = useOpenId();
   const session = useOpenSession();
   const { exchanges, next, splitTurns, loaded } = useHistory();
@@ -35,6 +35,7 @@ export function Conversation() {
         <span className="spacer" />
         {session && <ForkButton sessionId={session.session_id} />}
         {session && <ExportMenu session={session} />}
+        {actions}
       </header>
       <ExportOutcome />
       {exchanges.length === 0 ? (

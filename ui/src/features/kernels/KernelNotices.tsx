@@ -7,7 +7,6 @@ import { clearInterruptTimer, useIgnoredInterrupts } from "@/entities/kernel/int
 import { LANGUAGES, useKernels } from "@/entities/kernel/store";
 import { runInSession, useOpenId, useOpenSession } from "@/entities/session/store";
 import { showSettings } from "@/entities/settings/store";
-import { NotebookFolder } from "@/features/exchange/NotebookFolder";
 import { call } from "@/shared/api/backend";
 import type { Language } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
@@ -23,7 +22,6 @@ export function KernelNotices() {
   const ignoring = useIgnoredInterrupts((sessions) => openId !== null && openId in sessions);
   return (
     <div className="kernel-trouble">
-      <NotebookFolder />
       {LANGUAGES.map((language) => {
         const kernel = kernels[language];
         return (
