@@ -27,6 +27,7 @@ CRATES = [
     "history",
     "connectors",
     "compute",
+    "terminal",
     "tools",
     "agent",
     "session",

@@ -74,6 +74,17 @@ commands! {
     trash_file(OnFile) -> Empty;
     /// Sends `files_changed` for these folders from now on, and for no others.
     watch_files(WatchFiles) -> Empty;
+    /// Null without Git, or outside a repository. It runs nothing that the repository's settings name.
+    git_status(InSession) -> Option<GitStatus>;
+
+    /// Starts the user's shell in the workspace, outside the sandbox. It ends with the connection that opened it.
+    open_terminal(OpenTerminal) -> OpenedTerminal;
+    /// Waits for the next output, for up to 25 seconds. A program whose output is not read waits.
+    read_terminal(OnTerminal) -> TerminalOutput;
+    write_terminal(WriteTerminal) -> Empty;
+    resize_terminal(ResizeTerminal) -> Empty;
+    /// Hangs up on the shell, and replies when it has ended.
+    close_terminal(OnTerminal) -> Empty;
 
     preview_table(PreviewTable) -> Table;
     summarise_table(SummariseTable) -> TableSummary;

@@ -24,6 +24,7 @@ mod exchange;
 mod jobs;
 mod notebooks;
 mod outside;
+mod terminal;
 mod viewers;
 mod workbench;
 
@@ -31,6 +32,7 @@ pub use exchange::*;
 pub use jobs::*;
 pub use notebooks::*;
 pub use outside::*;
+pub use terminal::*;
 pub use viewers::*;
 pub use workbench::*;
 

@@ -20,6 +20,7 @@ use crate::{
     host::{Host, REPLY_GRACE},
     relative_paths,
     rpc::{self, Request},
+    terminals::OwnTerminals,
 };
 
 /// The one method that the connection answers itself, since the application knows nothing of clients.
@@ -37,6 +38,7 @@ pub struct Caller {
     folder: Option<PathBuf>,
     sink: Arc<dyn Sink>,
     open_calls: TaskTracker,
+    terminals: Arc<OwnTerminals>,
 }
 
 impl Caller {
@@ -44,7 +46,15 @@ impl Caller {
     pub fn new(host: &Arc<Host>, pid: u32, folder: Option<PathBuf>, sink: Arc<dyn Sink>, after: Option<u64>) -> Self {
         host.events.subscribe(sink.clone(), after);
         let connection = NEXT_CONNECTION.fetch_add(1, Ordering::Relaxed);
-        Self { host: host.clone(), connection, pid, folder, sink, open_calls: TaskTracker::new() }
+        Self {
+            host: host.clone(),
+            connection,
+            pid,
+            folder,
+            sink,
+            open_calls: TaskTracker::new(),
+            terminals: Arc::default(),
+        }
     }
 
     /// Gives the call its place before it returns, so that cells join their queue in the order of the requests.
@@ -62,6 +72,10 @@ impl Caller {
         {
             return reply(&*self.sink, id, &method, Err(error));
         }
+        if let Err(error) = self.terminals.admit(&method, &params) {
+            return reply(&*self.sink, id, &method, Err(error));
+        }
+        let terminals = (method == "open_terminal").then(|| self.terminals.clone());
         let watch = if method == "watch_files" { self.host.watches.merge(self.connection, &mut params) } else { None };
 
         let _runtime = self.host.runtime.enter();
@@ -72,6 +86,9 @@ impl Caller {
             let outcome = outcome.await;
             if let (Some(watch), Err(_)) = (&watch, &outcome) {
                 host.watches.remove(watch);
+            }
+            if let (Some(terminals), Ok(opened)) = (&terminals, &outcome) {
+                terminals.adopt(&host, opened);
             }
             reply(&*sink, id, &method, outcome);
         };
@@ -89,6 +106,7 @@ fn reply(sink: &dyn Sink, id: Option<Value>, method: &str, outcome: Result<Box<R
 impl Drop for Caller {
     fn drop(&mut self) {
         self.host.watches.remove_connection(self.connection);
+        self.terminals.close_all(&self.host);
         let open_calls = self.open_calls.clone();
         let sink = self.sink.clone();
         open_calls.close();

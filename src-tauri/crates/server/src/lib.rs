@@ -15,6 +15,7 @@ mod rpc;
 mod socket;
 mod stdio;
 mod sys;
+mod terminals;
 mod variables;
 mod watches;
 pub mod web;

@@ -57,6 +57,7 @@ impl App {
             mcp: Arc::new(Mcp::new(layout.home().to_owned())),
             science: Default::default(),
             jobs: Default::default(),
+            terminals: Default::default(),
             requests: Requests::default(),
             builds: Builds::default(),
             hidden_files: Default::default(),
@@ -79,7 +80,9 @@ impl App {
     /// The work happens when the future is polled, and can wait for the disk. Spawn it, at once: later calls wait for
     /// it to begin.
     pub fn submit(&self, method: String, params: Value) -> impl Future<Output = Result<Box<RawValue>>> + Send + use<> {
-        let mut position = self.call_order.enter(params.get("session_id").and_then(Value::as_str));
+        // A terminal has an order of its own, so that typing never waits for the store.
+        let subject = params.get("session_id").or_else(|| params.get("terminal_id"));
+        let mut position = self.call_order.enter(subject.and_then(Value::as_str));
         let app = self.clone();
         self.shared.tasks.track_future(async move {
             let when_stuck = WhenStuck::of(&method);
@@ -126,7 +129,7 @@ impl App {
         self.shared.closing.cancel();
         self.shared.tasks.close();
         self.shared.sleepers.close();
-        self.shared.mcp.shutdown().await;
+        tokio::join!(self.shared.mcp.shutdown(), self.shared.terminals.close_all());
         self.shared.sleepers.wait().await;
         match tokio::time::timeout(SHUTDOWN_PATIENCE, self.shared.tasks.wait()).await {
             Ok(()) => tracing::info!("closed"),

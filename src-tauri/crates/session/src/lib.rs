@@ -64,6 +64,7 @@ mod world;
 
 pub use app::App;
 pub use assay_agent::opening;
+pub use assay_terminal::unknown_terminal;
 pub use doctor::{Finding, Health};
 pub use permissions::in_words;
 pub use shared::AppOptions;

@@ -541,6 +541,36 @@ export type GetCell = { session_id: string, cell_id: string, };
 
 export type GetSent = { session_id: string, span_id: string, };
 
+export type GitFile = {
+/**
+ * Relative to the workspace.
+ */
+path: string, status: GitFileStatus,
+/**
+ * Whether it is an untracked or ignored folder. What is in it has the same status, unless it is listed too.
+ */
+folder: boolean, };
+
+export type GitFileStatus = "modified" | "added" | "untracked" | "deleted" | "conflicted" | "ignored";
+
+export type GitStatus = {
+/**
+ * Null when HEAD is detached.
+ */
+branch: string | null,
+/**
+ * The id of HEAD. Null before the first commit.
+ */
+commit: string | null,
+/**
+ * The workspace's paths that are not as they were committed.
+ */
+files: Array<GitFile>,
+/**
+ * Whether there are more paths than `files` lists.
+ */
+truncated: boolean, };
+
 export type Grant = { grant_id: string, kind: PermissionKind, target: string, reach: Reach,
 /**
  * The name of the session or project that it is limited to.
@@ -909,6 +939,8 @@ export type OnMcpServer = { name: string, };
 
 export type OnPlan = { session_id: string, plan_id: string, };
 
+export type OnTerminal = { terminal_id: string, };
+
 export type OnVersion = { session_id: string, path: string,
 /**
  * The version to use; by default the file as it is now.
@@ -935,6 +967,22 @@ export type OpenRequest = {
  * The `agent_id` that the request's event had.
  */
 agent_id: string | null, } & ({ "type": "await_permission" } & PermissionRequest | { "type": "input_request" } & InputRequest);
+
+export type OpenTerminal = { session_id: string, columns: number, rows: number, };
+
+export type OpenedTerminal = {
+/**
+ * It works only on the connection that opened the terminal.
+ */
+terminal_id: string,
+/**
+ * The shell's name, such as `bash`.
+ */
+shell: string,
+/**
+ * Why an environment of the session is not active in it.
+ */
+notes: Array<string>, };
 
 export type Order = "oldest" | "newest";
 
@@ -1144,6 +1192,8 @@ notes: Array<string>,
  * A unified diff, if both are text.
  */
 diff: string | null, checked_at: number, };
+
+export type ResizeTerminal = { terminal_id: string, columns: number, rows: number, };
 
 export type ResolveConflict = { session_id: string, entry_id: string, keep: KeptSide, };
 
@@ -1601,6 +1651,16 @@ rows: number,
  */
 is_whole: boolean, };
 
+export type TerminalOutput = {
+/**
+ * The next bytes. They can end in the middle of a character.
+ */
+base64: string,
+/**
+ * Set once the shell has ended and all of its output has been read.
+ */
+exit_code: number | null, };
+
 export type TerminalState = "completed" | "failed" | "interrupted" | "timed_out" | "runtime_unavailable" | "worker_died" | "abandoned";
 
 export type TextFile = { text: string, encoding: string,
@@ -1743,6 +1803,8 @@ export type WatchFiles = { session_id: string, folders: Array<string>, };
  */
 export type WindowState = { values: { [key in string]: string }, };
 
+export type WriteTerminal = { terminal_id: string, text: string, };
+
 export type Commands = {
   /** Makes a session. It starts nothing. */
   create_session: { params: CreateSession; reply: Session };
@@ -1776,6 +1838,16 @@ export type Commands = {
   trash_file: { params: OnFile; reply: Empty };
   /** Sends `files_changed` for these folders from now on, and for no others. */
   watch_files: { params: WatchFiles; reply: Empty };
+  /** Null without Git, or outside a repository. It runs nothing that the repository's settings name. */
+  git_status: { params: InSession; reply: GitStatus | null };
+  /** Starts the user's shell in the workspace, outside the sandbox. It ends with the connection that opened it. */
+  open_terminal: { params: OpenTerminal; reply: OpenedTerminal };
+  /** Waits for the next output, for up to 25 seconds. A program whose output is not read waits. */
+  read_terminal: { params: OnTerminal; reply: TerminalOutput };
+  write_terminal: { params: WriteTerminal; reply: Empty };
+  resize_terminal: { params: ResizeTerminal; reply: Empty };
+  /** Hangs up on the shell, and replies when it has ended. */
+  close_terminal: { params: OnTerminal; reply: Empty };
   preview_table: { params: PreviewTable; reply: Table };
   summarise_table: { params: SummariseTable; reply: TableSummary };
   /** Corrects how a file is read, for the viewer and for the model. */

@@ -24,6 +24,7 @@ pub mod settings;
 pub mod sleep;
 pub mod sources;
 pub mod tables;
+pub mod terminals;
 pub mod turns;
 pub mod viewers;
 pub mod window;
