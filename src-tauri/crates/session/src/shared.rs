@@ -50,6 +50,7 @@ pub struct Shared {
     pub mcp: Arc<Mcp>,
     pub science: assay_connectors::science::Science,
     pub jobs: Jobs,
+    pub terminals: assay_terminal::Terminals,
     pub requests: Requests,
     pub builds: Builds,
     /// Real paths of the files that a client has asked to keep from cells and tools.
