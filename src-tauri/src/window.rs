@@ -50,6 +50,8 @@ pub fn open(app: &AppHandle, folder: Option<&Path>) -> tauri::Result<()> {
     let window = builder.build()?;
     #[cfg(target_os = "linux")]
     window.with_webview(sys::webkit_gtk::ignore_link_hints)?;
+    #[cfg(target_os = "linux")]
+    window.with_webview(sys::gtk_keys::offer_to_page_first)?;
     if let Some(file) = file {
         place::save_on_change(window, file, last);
     }

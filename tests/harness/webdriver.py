@@ -26,6 +26,7 @@ class Key:
     SHIFT = "\ue008"
     CONTROL = "\ue009"
     ALT = "\ue00a"
+    PAGE_DOWN = "\ue00f"
     ESCAPE = "\ue00c"
     END = "\ue010"
     HOME = "\ue011"

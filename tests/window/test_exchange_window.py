@@ -17,7 +17,7 @@ def export(window: Window, label: str, path: Path) -> None:
 
 
 @pytest.mark.native
-def test_a_dropped_notebook_opens_as_a_session_and_does_not_run(window: DesktopWindow, tmp_path: Path) -> None:
+def test_a_dropped_notebook_opens_in_place_and_does_not_run(window: DesktopWindow, tmp_path: Path) -> None:
     output = {"output_type": "stream", "name": "stdout", "text": "as it was saved"}
     code = "print(open('rate.txt').read())"
     cell = {"cell_type": "code", "source": code, "metadata": {}, "execution_count": 1, "outputs": [output]}
@@ -27,12 +27,11 @@ def test_a_dropped_notebook_opens_as_a_session_and_does_not_run(window: DesktopW
     notebook.write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}))
     window.find(".welcome")
     with window.dragging(notebook):
-        window.find(".drop-target", "Open as a new session")
-    window.find(".session-row", "kinetics")
+        window.find(".drop-target", "Open the notebook")
+    window.front_tab("kinetics.ipynb")
     window.find(".entry .stream", "as it was saved")
     window.find(".kernel.python", "Not started")
 
-    window.button("Work in “lab”").click()
     window.find(".files .file", "rate.txt")
     window.button("Run all").click()
     window.find(".entry[data-status=ok] .stream", "4.25 per second")

@@ -49,7 +49,7 @@ def test_a_folder_dropped_on_the_sidebar_is_used_in_place_and_followed(window: D
     with window.dragging(folder, at=SIDEBAR):
         window.find(".drop-target[data-active=true]", "Work in this folder")
         window.find(".drop-target[data-active=false]", "Add to the workspace")
-    window.find(".session-row", "field study")
+    window.find(".files h2", "field study")
     assert workspace(window) == folder
     window.find(".protection-state", "Files can be restored")
 
@@ -145,7 +145,7 @@ def test_a_text_file_is_made_edited_renamed_and_trashed(window: Window) -> None:
     window.find(".file-content .cm-content", "Spin for 5 min")
 
     act(window, "spin.txt", "Move to the trash")
-    window.gone(".file-header")
+    window.gone(".tab", "spin.txt")
     window.shows("No files yet")
     assert list(folder.iterdir()) == []
 

@@ -118,7 +118,7 @@ def test_a_viewer_that_fails_costs_only_its_own_place(window: Window, tmp_path: 
 
     def fails_then_opens(ending: str, mend: str, drawn: str) -> None:
         window.click(".files .file", f"a.{ending}")
-        window.find(f".panel:has([title='a.{ending}']) .viewer [role=alert]", "could not be shown")
+        window.find(f".panel[aria-label='a.{ending}'] .viewer [role=alert]", "could not be shown")
         window.find(".conversation .composer textarea").type(ending)
         window.execute(mend)
         window.click(".files .file", f"b.{ending}")

@@ -16,6 +16,8 @@ def test_a_menu_is_used_by_keys_and_gives_the_focus_back(window: Window) -> None
     window.keys(Key.ENTER)
     keyboard.lands_on("Report")
     window.keys(Key.END)
+    keyboard.lands_on("Save as a notebook file")
+    window.keys(Key.UP)
     keyboard.lands_on("Session package")
     window.keys(Key.UP)
     keyboard.lands_on("Sources as BibTeX")

@@ -96,7 +96,8 @@ def test_from_a_name_to_a_structure_to_a_job_to_a_cited_answer(
     window.button("History of helicin.pdb").click()
     window.find(".lineage-origin", f"{site.url}/files/helicin.pdb")
 
-    window.find(".tabs button", "Jobs").find(".tag", "2")
+    window.show("Jobs")
+    window.front_tab("Jobs").find(".tag", "2")
     window.click(".step .job-row", "Needless")
     window.button("Cancel job").click()
     window.button("Stop the job").click()
@@ -111,7 +112,7 @@ def test_from_a_name_to_a_structure_to_a_job_to_a_cited_answer(
     window.find(".job-log", "residues: 20")
     assert log.prop("scrollTop") == 0
     window.find(".followed-job .artifact-card", "residues.txt")
-    window.gone(".tabs .tag")
+    window.gone(".tab .tag")
     window.click("[data-fact=returned] button", "residues.txt")
     window.find(".panel .cm-content", "20")
     window.button("History of residues.txt").click()

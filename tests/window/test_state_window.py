@@ -153,7 +153,7 @@ def test_files_are_reproduced_and_a_slice_is_exported(window: Window, tmp_path: 
     window.find(".export-outcome .success")
     assert any("6 * 7" in script.read_text() for script in (tmp_path / "slice").rglob("*.py"))
 
-    window.button("Notebook").click()
+    window.show("Notebook")
     window.button("Reproduce draw.txt").click()
     window.find(".reproduce .callout", "random")
     window.find(".reproduce .diff .added")

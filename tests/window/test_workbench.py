@@ -117,7 +117,7 @@ def test_text_panes_and_place_outlast_a_kill_and_a_quit(window: DesktopWindow, h
     window.act({"type": "pointer", "id": "mouse", "actions": steps})
     split.type(Key.LEFT * 2)
     desktop.run("xdotool", "search", "--name", "^Assay$", "windowmove", 60, 40, "windowsize", 1300, 700)
-    window.wait(lambda: window.kept.get("layout/split") == "46", "the panes to be kept")
+    window.wait(lambda: window.kept.get("layout/split") == "40", "the panes to be kept")
     until(lambda: place.exists() and json.loads(place.read_text())["width"] == 1300, "the place to be kept")
     widths = [300, width(window, ".conversation")]
 
@@ -197,4 +197,4 @@ def test_a_later_launch_hands_its_files_to_the_window(window: DesktopWindow, tmp
             assert len(desktop.windows("^Assay$")) == 2
         finally:
             second.kill()
-    assert len(window.find_all(".session-row")) == 1
+    assert [tab.text for tab in window.find_all(".tab")] == ["première étude.qmd"]

@@ -1,5 +1,7 @@
 //! What differs between systems.
 
+#[cfg(target_os = "linux")]
+pub mod gtk_keys;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;

@@ -1,6 +1,7 @@
 // Connects each feature to the backend's events and to the open session.
 import { create } from "zustand";
 import { applyCellEvent, throttleOutputWhileTyping } from "@/entities/cell/store";
+import { followGitStatus } from "@/entities/file/gitStatus";
 import { followWorkspace } from "@/entities/file/store";
 import { loadRequests } from "@/entities/session/requests";
 import {
@@ -49,6 +50,7 @@ export function start() {
   followTheme();
   followZoom();
   followWorkspace();
+  followGitStatus();
   runInBackground(saveBeforeLeaving(flushPersisted));
   useSessions.subscribe(({ openId }, before) => {
     if (openId === before.openId) return;

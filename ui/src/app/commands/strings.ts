@@ -81,7 +81,7 @@ export const strings = {
   growSplit: "Make the split larger",
   shrinkSplit: "Make the split smaller",
   maximise: "Maximise or restore the tab",
-  focusSidebar: "Go to the sessions",
+  focusSidebar: "Go to the sidebar",
   focusConversation: "Go to the conversation",
   focusWorkbench: "Go to the notebook",
   nextPane: "Go to the next pane",

@@ -82,7 +82,7 @@ export default translation(strings, {
   growSplit: "放大分栏",
   shrinkSplit: "缩小分栏",
   maximise: "最大化或还原标签页",
-  focusSidebar: "转到会话列表",
+  focusSidebar: "转到侧边栏",
   focusConversation: "转到对话",
   focusWorkbench: "转到笔记本",
   nextPane: "转到下一个窗格",

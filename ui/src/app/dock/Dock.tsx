@@ -27,7 +27,9 @@ function onKeyDown({ key, target }: KeyboardEvent) {
 
 export function Dock() {
   const [api, setApi] = useState<DockviewApi>();
-  useLayoutEffect(() => api && connectDock(api), [api]);
+  useLayoutEffect(() => {
+    if (api) return connectDock(api);
+  }, [api]);
   return (
     <div className="dock" onKeyDown={onKeyDown}>
       <DockviewReact

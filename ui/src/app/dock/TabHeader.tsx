@@ -46,7 +46,9 @@ function Label({ api, document }: Pick<IDockviewPanelHeaderProps, "api"> & { doc
 
   const note = typeof status === "number" ? status > 0 && strings.running(status) : strings.states[status];
   const spoken = [hasNamesake ? path : title, note].filter(Boolean).join(strings.separator);
-  useEffect(() => api.setTitle(spoken), [api, spoken]);
+  useEffect(() => {
+    api.setTitle(spoken);
+  }, [api, spoken]);
 
   function close(event: MouseEvent) {
     event.stopPropagation();

@@ -77,6 +77,7 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
   const [editsAtRisk, setEditsAtRisk] = useState<string[]>([]);
   const isOpen = useFolder(path) !== undefined;
   const isShown = useDocuments((documents) => pathOf(activeDocument(documents)) === path);
+  const isRepository = useGitMarks((marks) => marks.isRepository);
   const mark = useGitMarks((marks) => markOf(marks, path));
   const id = session.session_id;
   const name = nameOf(path);
@@ -135,7 +136,7 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
           <button
             ref={button}
             className="file"
-            title={[path, !is_dir && formatBytes(size), mark && strings.git[mark]].filter(Boolean).join(" · ")}
+            title={path}
             aria-expanded={is_dir ? isOpen : undefined}
             onClick={open}
             onContextMenu={context.onContextMenu}
@@ -144,11 +145,11 @@ const Row = memo(function Row({ session, path, is_dir, size }: FileEntry & { ses
             {is_dir ? <FolderIcon /> : <FileIcon path={path} />}
             <span className="truncate">{name}</span>
             {mark !== undefined && mark in GIT_LETTERS ? (
-              <small className="git-mark" role="img" aria-label={strings.git[mark]}>
+              <small className="git-mark" role="img" aria-label={strings.git[mark]} title={strings.git[mark]}>
                 {GIT_LETTERS[mark]}
               </small>
             ) : (
-              !is_dir && !session.in_place && <small>{formatBytes(size)}</small>
+              !is_dir && !isRepository && <small>{formatBytes(size)}</small>
             )}
           </button>
           <Menu label={strings.actions(name)} className="icon-button" trigger={<Ellipsis />}>

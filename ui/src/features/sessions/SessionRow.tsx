@@ -48,7 +48,7 @@ export function SessionRow({ session, depth, open, working }: Props) {
   const asking = useHasOpenRequest(id);
   const title = titleOf(session);
   // A notebook file is renamed in the tree of files.
-  const isFile = session.notebook_path !== null;
+  const isFile = Boolean(session.notebook_path);
   const done = () => setDoing(null);
   const move = (to: Project) => runInBackground(moveSession(id, to.project_id));
   const items = () => (

@@ -15,10 +15,10 @@ export type Entry<Item> = Branch<Item> | FolderEntry<Item>;
 
 function membersOf<Item extends Listed>(sessions: Item[]): Branch<Item>[] {
   const notebooks = sessions
-    .filter((session) => session.notebook_path !== null)
+    .filter((session) => session.notebook_path)
     .toSorted((a, b) => (a.notebook_path ?? "").localeCompare(b.notebook_path ?? "", undefined, { numeric: true }))
     .map((session) => ({ session, depth: 0, newest: session.created_at }));
-  return [...notebooks, ...branches(sessions.filter((session) => session.notebook_path === null))];
+  return [...notebooks, ...branches(sessions.filter((session) => !session.notebook_path))];
 }
 
 /** `sessions` are newest first, and so are the entries. */
