@@ -41,9 +41,13 @@ def test_a_turn_s_files_have_cards_that_lead_along_their_lineage(window: Window,
     def check() -> None:
         window.find(".turn[data-status=completed]")
         for pane in (".turn", ".entry"):
-            window.find(f"{pane} .artifact-card", "means.png").find("img")
+            window.find(f"{pane} .artifact-card", "means.png")
             window.find(f"{pane} .artifact-card", "means.csv")
             assert len(window.find_all(f"{pane} .artifact-card")) == 2
+        # The figure was only saved. The turn shows it in full, and the cell's card has its thumbnail.
+        window.find(".turn-results .figure[alt='means.png']")
+        window.find(".entry .artifact-card", "means.png").find("img")
+        assert not window.find_all(".turn .artifact-card img")
 
     check()
     window.restart()

@@ -1,5 +1,6 @@
 """The main job: data arrives, a question is asked, and the answer is computed in view."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import pytest
@@ -20,8 +21,9 @@ means"""
 
 
 def test_a_dropped_file_is_analysed_and_the_answer_survives_a_restart(
-    window: Window, model: Model, tmp_path: Path, place: str
+    open_window: Callable[..., Window], model: Model, tmp_path: Path, place: str
 ) -> None:
+    window = open_window(notebook=False)
     data = tmp_path / "plant heights é.csv"
     data.write_text("light,height_cm\nsun,30.5\nsun,32\nshade,17\nshade,18.5\n")
     model.says(call("list_dir", path="."), fence(ANALYSIS), finalize("Plants in the sun are **taller**."))
@@ -35,20 +37,20 @@ def test_a_dropped_file_is_analysed_and_the_answer_survives_a_restart(
         turn = window.find(".turn[data-status=completed]", "How tall are they?")
         turn.find(".step", "List folder")
         turn.find(".markdown strong", "taller")
-        for pane in (turn, window.find(".notebook .entry")):
-            pane.find("td", "31.25")
-            pane.find("td", "17.75")
+        turn.find("td", "31.25")
+        turn.find("td", "17.75")
         drawn = "return [...document.querySelectorAll('.figure')].filter((one) => one.naturalWidth > 100).length"
-        window.wait(lambda: window.execute(drawn) == 2, "the figure in both panes")
+        window.wait(lambda: window.execute(drawn) == 1, "the figure, once")
         assert turn.text.count("taller") == 1
         assert "finalize_response" not in turn.text
         assert not window.find_all(".turn .code-block"), "the fence is shown as its cell only"
 
     check()
     assert data.name in model.heard(0)
-    window.find(".kernel.python", "Ready")
     window.restart()
     check()
+    window.click(".agent-cell .work-title")
+    window.find(".notebook .entry td", "31.25")
     window.find(".files .file", data.name)
     window.find(".kernel.python", "Not started")
 

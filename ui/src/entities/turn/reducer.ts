@@ -67,6 +67,7 @@ export function reduceHistory(history: History, event: AppEvent): History {
       }));
     case "notebook_entry_changed":
       return addCell(history, event.entry.cell);
+    case "cell_queued":
     case "notebook_cell_skipped":
       return addCell(history, event.cell);
     default:

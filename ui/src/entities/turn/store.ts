@@ -10,6 +10,7 @@ import { reduceReplies, type Replies } from "./reply";
 import { rowShowing } from "./rows";
 
 const MESSAGES_PER_PAGE = 30;
+const MESSAGES_PER_SEARCH = 300;
 
 const view = sessionView(NO_HISTORY, reduceHistory);
 export const useHistory = view.store;
@@ -32,6 +33,18 @@ export const turnRevealer = rowRevealer(pages, (id) => rowShowing(useHistory.get
 
 /** Scrolls to a turn, or to one of its messages or cells, and highlights it. Returns false if it is not found. */
 export const revealTurn = (turnId: string): Promise<boolean> => turnRevealer.reveal(turnId);
+
+/** Finds a message of the open session, loading earlier turns as needed. It scrolls nothing. */
+export async function findMessage(messageId: string) {
+  const opened = pages.opened();
+  do {
+    for (const exchange of useHistory.getState().exchanges) {
+      const message = exchange.messages.find((candidate) => candidate.message_id === messageId);
+      if (message) return { message, exchange };
+    }
+  } while ((await pages.earlier(MESSAGES_PER_SEARCH)) && pages.opened() === opened);
+  return undefined;
+}
 
 export const conversation: SessionFollower = {
   open(sessionId) {

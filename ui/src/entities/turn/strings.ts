@@ -1,6 +1,7 @@
 // Labels for token counts.
 
 export const strings = {
+  noSuchRun: (revision: number) => `This session has no record of <cell ${revision}>.`,
   tokens: {
     brief: (input: string, cachedPercent: number | null, output: string) =>
       `${input} tokens in${cachedPercent === null ? "" : ` (${cachedPercent}% cached)`}, ${output} out`,

@@ -1,18 +1,25 @@
-// A cell that the agent ran, with its output shown and its code collapsed.
-import { ChevronRight } from "lucide-react";
-import { memo, useState } from "react";
+// A cell that the agent ran, as one line. While it runs, its latest output shows below, and so does whatever it asks.
+import { ChartColumn, PanelRight, SquareCode, Table2 } from "lucide-react";
+import { memo } from "react";
 import { CellState } from "@/entities/cell/CellState";
 import { useCell } from "@/entities/cell/store";
+import { applyControlCharacters } from "@/entities/cell/streamText";
 import { strings as cellStrings } from "@/entities/cell/strings";
+import { sessionOf } from "@/entities/notebook/session";
 import { useEntries } from "@/entities/notebook/store";
+import { useRequests } from "@/entities/session/requests";
 import { useOpenId } from "@/entities/session/store";
+import { showCell } from "@/entities/turn/shownStep";
 import { CellNotes } from "@/features/notebook/CellNotes";
 import { Outputs } from "@/features/outputs/Outputs";
+import { resultKind } from "@/features/outputs/resultKind";
+import { Terminal } from "@/features/outputs/Terminal";
 import { call } from "@/shared/api/backend";
 import type { Cell } from "@/shared/api/bindings";
-import { Code } from "@/shared/editor/Code";
 import { runInBackground } from "@/shared/state/notices";
 import { strings } from "./strings";
+
+const LINE_CHARS = 300;
 
 interface Props {
   stored: Cell;
@@ -22,37 +29,56 @@ interface Props {
 }
 
 export const AgentCell = memo(function AgentCell({ stored, waiting, latest }: Props) {
-  const [open, setOpen] = useState(false);
   const { cell, activity } = useCell(stored);
   const sessionId = useOpenId();
+  const isAsking = useRequests(({ open }) =>
+    open.some((request) => request.type === "input_request" && request.cell_id === cell.cell_id),
+  );
   const again =
     latest && sessionId !== null ? { sessionId, onRun: () => runInBackground(runAgain(sessionId, cell)) } : undefined;
   const queued = waiting && activity === "idle" && cell.status === null;
+  const kinds = cell.outputs.map(resultKind);
   return (
     <div className="work agent-cell" data-source={cell.cell_id}>
-      <button className="work-title" title={strings.code} aria-expanded={open} onClick={() => setOpen(!open)}>
-        <ChevronRight />
+      <button className="work-title" title={strings.showStep} onClick={() => runInBackground(showCell(cell))}>
+        <SquareCode />
         <strong>{cellStrings.syntax[cell.language]}</strong>
-        <code className="truncate">{firstMeaningfulLine(cell.code)}</code>
+        <code className="truncate">{summaryOf(cell)}</code>
+        {kinds.includes("figure") && <ChartColumn role="img" aria-label={strings.hasFigure} />}
+        {kinds.includes("formatted") && <Table2 role="img" aria-label={strings.hasTable} />}
         <CellState cell={cell} activity={queued ? "queued" : activity} />
+        <PanelRight className="step-opens" />
       </button>
-      {open && <Code code={cell.code} syntax={cell.language} />}
-      <Outputs cell={cell} brief />
+      {/* A question is often about what the cell has just printed or drawn. */}
+      {isAsking ? <Outputs cell={cell} brief /> : activity === "running" && <LatestLine cell={cell} />}
       <CellNotes cell={cell} again={again} />
     </div>
   );
 });
 
-/** Reruns the cell's notebook entry if it still has one, and otherwise runs the code as a new cell. */
+function LatestLine({ cell }: { cell: Cell }) {
+  const printed = cell.outputs.findLast((output) => output.output_type === "stream")?.text.trimEnd() ?? "";
+  const line = applyControlCharacters(printed.slice(printed.lastIndexOf("\n") + 1)).slice(0, LINE_CHARS);
+  return (
+    line !== "" && (
+      <div className="latest-line">
+        <Terminal text={line} />
+      </div>
+    )
+  );
+}
+
+/** Reruns the cell's notebook entry if it has one, and otherwise runs the code as a new cell. */
 function runAgain(session_id: string, { cell_id, code, language }: Cell): Promise<unknown> {
   const entry = useEntries.getState().entries.find((candidate) => candidate.cell.cell_id === cell_id);
   return entry
     ? call("run_cells", { session_id, entry_ids: [entry.entry_id] })
-    : call("run_repl", { session_id, code, language });
+    : call("run_repl", { session_id, code, language, scratch: Boolean(sessionOf(session_id)?.notebook_path) });
 }
 
-/** The first line that is not blank or an import. */
-function firstMeaningfulLine(code: string): string {
+/** A failed cell's error; or else the first line that is not blank or an import. */
+function summaryOf({ code, status, error }: Cell): string {
+  if (status === "error" && error) return error.slice(0, LINE_CHARS);
   const lines = code.slice(0, 2000).trim().split("\n");
   return lines.find((line) => !/^(?:\s*$|import |from \S+ import |library\()/.test(line)) ?? lines[0] ?? "";
 }

@@ -16,10 +16,12 @@ import { ActivePlan } from "./plans/ActivePlan";
 import { strings } from "./strings";
 import { TurnRow } from "./TurnRow";
 import { ForkButton } from "./undo/ForkButton";
+import { useSteadyClick } from "./useSteadyClick";
 import { Welcome } from "./Welcome";
 
 const ESTIMATED_ROW_PX = 160;
 
+/** `actions` are the layout's buttons, at the end of the header. */
 export function Conversation({ actions }: { actions?: ReactNode }) {
   const openId = useOpenId();
   const session = useOpenSession();
@@ -28,8 +30,10 @@ export function Conversation({ actions }: { actions?: ReactNode }) {
   const keys = useMemo(() => rows.map((row) => row.key), [rows]);
   const { target } = turnRevealer.useTarget();
   const feed = useRef<LongFeedHandle>(null);
+  const pane = useRef<HTMLElement>(null);
+  const noteClick = useSteadyClick(pane, feed);
   return (
-    <section className="pane conversation" aria-label={strings.pane}>
+    <section ref={pane} onClickCapture={noteClick} className="pane conversation" aria-label={strings.pane}>
       <header className="pane-header">
         <h1 className="truncate">{session ? titleOf(session) : strings.pane}</h1>
         <span className="spacer" />

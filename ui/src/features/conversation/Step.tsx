@@ -1,53 +1,64 @@
-// One tool call, which expands to show its arguments and result.
-import { Check, ChevronRight } from "lucide-react";
-import { useMemo, useState } from "react";
+// One tool call, as a line that shows it beside the conversation. A job that it submitted stays in view.
+import { Check, PanelRight, Wrench } from "lucide-react";
+import { useEffect } from "react";
+import { setShownStep, showInPane, useShownStep } from "@/entities/turn/shownStep";
 import { useJobs } from "@/features/jobs/store";
-import { Terminal } from "@/features/outputs/Terminal";
 import type { Message, ToolCall } from "@/shared/api/bindings";
 import { Spinner } from "@/shared/design/Spinner";
-import { Code } from "@/shared/editor/Code";
 import { StepJob } from "./JobsInTurn";
-import { findingsOf } from "./sources/findings";
-import { Found } from "./sources/Found";
+import { useFindings } from "./sources/Found";
 import { strings as sourceStrings } from "./sources/strings";
 import { describeCall, unwrapCall } from "./steps";
 import { strings } from "./strings";
 
-export function Step({ call, result }: { call: ToolCall; result: Message | undefined }) {
-  const [open, setOpen] = useState(false);
-  const { label, subject } = describeCall(call.name, call.arguments);
-  const { name, args } = unwrapCall(call.name, call.arguments);
-  const answered = result && !result.is_error ? result.content : null;
-  const findings = useMemo(() => (answered === null ? null : findingsOf(name, answered)), [name, answered]);
-  const jobName = useJobs(({ all }) => all.find((job) => job.job_id === args.job_id)?.name);
+export interface StepProps {
+  call: ToolCall;
+  result: Message | undefined;
+}
+
+export function Step({ call, result }: StepProps) {
+  const isInPane = useShownStep(({ step }) => step?.id === call.id);
+  // The pane may have opened before the result came.
+  useEffect(() => {
+    if (isInPane) setShownStep({ kind: "call", id: call.id, call, result });
+  }, [isInPane, call, result]);
   return (
     <div className="work step" data-source={result?.message_id}>
-      <button className="work-title" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <ChevronRight />
-        <strong>{label}</strong>
-        <code className="truncate">{jobName ?? subject}</code>
-        {findings?.isCached && (
-          <span className="tag interrupted" title={sourceStrings.cachedText}>
-            {sourceStrings.cached}
-          </span>
-        )}
-        {findings?.isSearch && (
-          <span className="cell-state">{sourceStrings.hits(findings.hits.length, findings.total)}</span>
-        )}
-        {!result && <Spinner label={strings.working} />}
-        {result &&
-          (result.is_error ? <span className="tag error">{strings.stepFailed}</span> : <Check className="done" />)}
+      <button
+        className="work-title"
+        title={strings.showStep}
+        onClick={() => showInPane({ kind: "call", id: call.id, call, result })}
+      >
+        <Wrench />
+        <StepSummary call={call} result={result} />
+        <PanelRight className="step-opens" />
       </button>
-      {open && (
-        <Code code={call.arguments ? JSON.stringify(call.arguments, null, 2) : call.raw_arguments} syntax="json" />
-      )}
-      {open && result && (
-        <div className="outputs">
-          <Terminal text={result.content} />
-        </div>
-      )}
-      {findings && <Found hits={findings.hits} />}
-      {name === "submit_job" && result && <StepJob result={result.content} />}
+      {unwrapCall(call.name, call.arguments).name === "submit_job" && result && <StepJob result={result.content} />}
     </div>
+  );
+}
+
+/** What was called, on what, and how it went. */
+export function StepSummary({ call, result }: StepProps) {
+  const { label, subject } = describeCall(call.name, call.arguments);
+  const { args } = unwrapCall(call.name, call.arguments);
+  const findings = useFindings(call, result);
+  const jobName = useJobs(({ all }) => all.find((job) => job.job_id === args.job_id)?.name);
+  return (
+    <>
+      <strong>{label}</strong>
+      <code className="truncate">{jobName ?? subject}</code>
+      {findings?.isCached && (
+        <span className="tag interrupted" title={sourceStrings.cachedText}>
+          {sourceStrings.cached}
+        </span>
+      )}
+      {findings?.isSearch && (
+        <span className="cell-state">{sourceStrings.hits(findings.hits.length, findings.total)}</span>
+      )}
+      {!result && <Spinner label={strings.working} />}
+      {result &&
+        (result.is_error ? <span className="tag error">{strings.stepFailed}</span> : <Check className="done" />)}
+    </>
   );
 }

@@ -8,19 +8,23 @@ import { usePending } from "@/entities/turn/steering";
 import { ask, useReplies } from "@/entities/turn/store";
 import { exactTokens, formatTokens } from "@/entities/turn/tokens";
 import { TurnCards } from "@/features/files/history/Cards";
+import { ImageVersions } from "@/features/viewers/image/InlineImage";
 import type { Exchange, Turn } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { CopyButton } from "@/shared/design/CopyButton";
 import { formatDuration } from "@/shared/design/quantities";
 import { Spinner } from "@/shared/design/Spinner";
 import { Markdown } from "@/shared/markdown/Markdown";
+import { BaseFolder } from "@/shared/markdown/workspacePath";
 import { showTab } from "@/shared/navigation/tabs";
 import { Tree } from "./children/Tree";
 import { Answer } from "./claims/Answer";
 import { OfferToContinue, OtherJobs } from "./JobsInTurn";
-import { partsOf } from "./parts";
+import { partsOf, type Part } from "./parts";
 import { PartView, Question } from "./PartView";
 import { PlanCard } from "./plans/PlanCard";
+import { TurnResults } from "./results/TurnResults";
+import { useResults } from "./results/useResults";
 import { strings } from "./strings";
 import { UndoButtons, UndoNotes } from "./undo/TurnUndo";
 
@@ -30,20 +34,32 @@ export const TurnView = memo(function TurnView({ exchange, last }: { exchange: E
   const answer = parts.findLast((part) => part.kind === "prose");
   const isMarked = turn.claims.length + turn.citations.length > 0;
   const question = messages.find((message) => message.role === "user")?.content;
+  const { folder, figures, others, pictured, imageVersions } = useResults(exchange);
+
+  function draw(part: Part) {
+    if (part.kind === "children") return <Tree key={part.key} agents={part.children} />;
+    if (turn.proposal && part === answer && part.kind === "prose") {
+      return <PlanCard key={part.key} plan={turn.proposal} text={part.text} />;
+    }
+    if (part === answer && part.kind === "prose" && isMarked && part.text === turn.answer?.trim()) {
+      return <Answer key={part.key} answer={turn.answer} turn={turn} />;
+    }
+    return <PartView key={part.key} part={part} exchange={exchange} last={last} />;
+  }
+
+  const drawn = parts.map(draw);
+  const results = <TurnResults key="results" figures={figures} others={others} />;
+  // The answer comes last, since that is where the view is when a turn ends.
+  const resultsAt = answer !== undefined && answer === parts.at(-1) ? -1 : drawn.length;
   return (
     <article className="turn" data-status={turn.status} data-undone={turn.undo?.is_undone}>
-      {parts.map((part) => {
-        if (part.kind === "children") return <Tree key={part.key} agents={part.children} />;
-        if (turn.proposal && part === answer && part.kind === "prose") {
-          return <PlanCard key={part.key} plan={turn.proposal} text={part.text} />;
-        }
-        if (part === answer && part.kind === "prose" && isMarked && part.text === turn.answer?.trim()) {
-          return <Answer key={part.key} answer={turn.answer} turn={turn} />;
-        }
-        return <PartView key={part.key} part={part} exchange={exchange} last={last} />;
-      })}
+      <BaseFolder value={folder}>
+        <ImageVersions value={imageVersions}>
+          {turn.status === "running" ? drawn : drawn.toSpliced(resultsAt, 0, results)}
+        </ImageVersions>
+      </BaseFolder>
       <OtherJobs exchange={exchange} />
-      <TurnCards exchange={exchange} />
+      <TurnCards exchange={exchange} pictured={turn.status === "running" ? undefined : pictured} />
       {turn.status === "running" ? <Progress turn={turn} /> : <Ending turn={turn} question={question} last={last} />}
     </article>
   );

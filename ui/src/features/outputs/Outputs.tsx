@@ -27,7 +27,13 @@ export function Outputs({ cell, brief = false }: { cell: Cell; brief?: boolean }
     <div className="outputs">
       {shown.map(([index, output]) => (
         <ErrorBoundary key={`${cell.cell_id} ${index}`}>
-          <OneOutput cellId={cell.cell_id} index={index} output={output} folded={folded} />
+          <OneOutput
+            cellId={cell.cell_id}
+            index={index}
+            output={output}
+            folded={folded}
+            ranHere={cell.state_revision !== null}
+          />
         </ErrorBoundary>
       ))}
       {shown.length < cell.outputs.length && (
@@ -50,10 +56,11 @@ interface OneProps {
   cellId: string;
   index: number;
   output: Output;
-  folded: boolean;
+  folded?: boolean;
+  ranHere?: boolean;
 }
 
-const OneOutput = memo(function OneOutput({ cellId, index, output, folded }: OneProps) {
+export const OneOutput = memo(function OneOutput({ cellId, index, output, folded, ranHere = true }: OneProps) {
   switch (output.output_type) {
     case "stream":
       return <Terminal text={output.text} className={output.name} />;
@@ -66,7 +73,7 @@ const OneOutput = memo(function OneOutput({ cellId, index, output, folded }: One
           <summary title={strings.traceback}>
             <strong>{output.ename}</strong> {output.evalue.slice(0, 500)}
           </summary>
-          <ErrorTrace ename={output.ename} traceback={output.traceback} />
+          <ErrorTrace ename={output.ename} traceback={output.traceback} ranHere={ranHere} />
         </details>
       );
   }

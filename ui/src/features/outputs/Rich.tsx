@@ -2,10 +2,10 @@
 import { useMemo, type ReactNode } from "react";
 import type { FigureRef, JsonValue } from "@/shared/api/bindings";
 import { Code } from "@/shared/editor/Code";
-import { Markdown } from "@/shared/markdown/Markdown";
 import { Chart } from "./Chart";
 import { Figure } from "./figures/Figure";
 import { HtmlFrame } from "./HtmlFrame";
+import { Note } from "./Note";
 import { readPlainTable } from "./plainTable";
 import { scriptPage } from "./scripts";
 import { strings } from "./strings";
@@ -31,9 +31,9 @@ const VIEWERS: Record<string, Viewer> = {
   "application/vnd.plotly.v1+json": (value, _type, _metadata, figureRef) => (
     <Chart figure={value} figureRef={figureRef} />
   ),
-  "text/html": (value) => <Html html={textOf(value)} />,
-  "text/markdown": (value) => <Markdown text={textOf(value)} />,
-  "text/latex": (value) => <Markdown text={delimited(textOf(value))} />,
+  "text/html": (value, _type, _metadata, figureRef) => <Html html={textOf(value)} cellId={figureRef.cell_id} />,
+  "text/markdown": (value) => <Note text={textOf(value)} />,
+  "text/latex": (value) => <Note text={delimited(textOf(value))} />,
   "image/svg+xml": (value, type, metadata, figureRef) => image(svgUrl(textOf(value)), metadata[type], figureRef),
   "image/png": bitmap,
   "image/jpeg": bitmap,
@@ -52,9 +52,9 @@ export function Rich({ data, metadata, figureRef }: { data: Bundle; metadata: Bu
   return <p className="hint">{strings.unknown(Object.keys(data))}</p>;
 }
 
-function Html({ html }: { html: string }) {
+function Html({ html, cellId }: { html: string; cellId?: string | null }) {
   const table = useMemo(() => readPlainTable(html), [html]);
-  return table ? <Table table={table} /> : <HtmlFrame html={html} />;
+  return table ? <Table table={table} cellId={cellId} /> : <HtmlFrame html={html} />;
 }
 
 const delimited = (latex: string) => (/\$|\\[([]/.test(latex) ? latex : `$$${latex}$$`);

@@ -1,6 +1,6 @@
 // Printed text, with its colours.
 import Anser from "anser";
-import { memo, useState } from "react";
+import { memo, useState, type ReactNode } from "react";
 import { clip, applyControlCharacters } from "@/entities/cell/streamText";
 import { tabStopIfScrolling } from "@/shared/design/overflow";
 import { readBars, type Bar } from "./progress";
@@ -14,7 +14,14 @@ const MAX_COLOURED_CHARS = 100_000;
 /** Printed tables are laid out for 80 columns, and at the usual size a pane shows about 70. */
 const WIDE_LINE = /^(?=.* {3}).{71}/m;
 
-export const Terminal = memo(function Terminal({ text, className = "" }: { text: string; className?: string }) {
+interface Props {
+  text: string;
+  className?: string;
+  /** Draws each piece of one colour. */
+  decorate?: (piece: string) => ReactNode;
+}
+
+export const Terminal = memo(function Terminal({ text, className = "", decorate = (piece) => piece }: Props) {
   const [whole, setWhole] = useState(false);
   const settled = applyControlCharacters(text).replace(/[\r\n]$/, "");
   const bars = readBars(settled);
@@ -28,7 +35,7 @@ export const Terminal = memo(function Terminal({ text, className = "" }: { text:
         data-whole={whole}
         data-wide={WIDE_LINE.test(shown.slice(0, COLLAPSED_BUDGET.chars))}
       >
-        {shown.length > MAX_COLOURED_CHARS ? Anser.ansiToText(shown) : colour(shown)}
+        {shown.length > MAX_COLOURED_CHARS ? Anser.ansiToText(shown) : colour(shown, decorate)}
       </pre>
       {!whole && shown !== settled && (
         <button className="link-button" onClick={() => setWhole(true)}>
@@ -51,16 +58,16 @@ function progress({ label, percent, detail }: Bar, key: number) {
   );
 }
 
-function colour(text: string) {
+function colour(text: string, decorate: (piece: string) => ReactNode) {
   return Anser.ansiToJson(text, { use_classes: true, remove_empty: true }).map(
     ({ content, fg, decorations }, index) => {
       const classes = [fg?.replace("bright-", ""), ...decorations.map((name) => `ansi-${name}`)].join(" ").trim();
       return classes ? (
         <span key={index} className={classes}>
-          {content}
+          {decorate(content)}
         </span>
       ) : (
-        content
+        decorate(content)
       );
     },
   );

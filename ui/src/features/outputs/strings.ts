@@ -12,4 +12,13 @@ export const strings = {
   unknown: (types: string[]) => `Assay cannot show this kind of output: ${types.join(", ")}`,
   libraryCalls: (count: number) => `Show ${count === 1 ? "the call" : `the ${count} calls`} inside libraries`,
   traceback: "Traceback",
+  openAt: (path: string, line: number) => `Open ${path} at line ${line}`,
+  showCell: "Show this cell",
+  noAnchor: (name: string) => `This notebook has no heading or anchor named “${name}”.`,
+  moreColumns: (count: number) => `${count.toLocaleString()} more ${count === 1 ? "column" : "columns"}`,
+  openInGrid: "Open in the grid",
+  gridSource: "Rows to show",
+  asShown: "This output",
+  wholeVariable: (name: string) => `All of ${name}, as it is now`,
+  outputNote: (note: string) => `The output says: ${note}`,
 };

@@ -15,4 +15,13 @@ export default translation(strings, {
   unknown: (types) => `Assay 无法显示此类输出：${types.join("、")}`,
   libraryCalls: (count) => `显示库内部的 ${count} 层调用`,
   traceback: "错误回溯",
+  openAt: (path, line) => `打开 ${path} 的第 ${line} 行`,
+  showCell: "显示此单元格",
+  noAnchor: (name) => `此笔记本中没有名为“${name}”的标题或锚点。`,
+  moreColumns: (count) => `还有 ${count.toLocaleString()} 列`,
+  openInGrid: "在表格视图中打开",
+  gridSource: "要显示的行",
+  asShown: "此输出",
+  wholeVariable: (name) => `${name} 当前的全部内容`,
+  outputNote: (note) => `输出注明：${note}`,
 });

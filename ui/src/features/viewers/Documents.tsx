@@ -1,7 +1,7 @@
 // The rendered views of Markdown and HTML files.
 import { folderOf } from "@/entities/file/paths";
 import { HtmlFrame } from "@/features/outputs/HtmlFrame";
-import { Markdown } from "@/shared/markdown/Markdown";
+import { MarkdownDocument } from "@/shared/markdown/document/MarkdownDocument";
 import { BaseFolder } from "@/shared/markdown/workspacePath";
 import { MIB, readWholeText, type Source, type ViewProps } from "./contents";
 import { Loaded } from "./Loaded";
@@ -20,7 +20,7 @@ export const MarkdownView = ({ source }: ViewProps) => (
       <div className="viewer-scroll" tabIndex={0}>
         <article className="viewer-page">
           <BaseFolder value={folderOf(source.path)}>
-            <Markdown text={text} />
+            <MarkdownDocument text={text} />
           </BaseFolder>
         </article>
       </div>

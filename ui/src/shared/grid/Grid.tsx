@@ -1,5 +1,5 @@
 // A table of any size. Only the rows and columns in view are read and drawn.
-import { useId, useLayoutEffect, useMemo, useState, type ReactNode } from "react";
+import { useEffect, useEffectEvent, useId, useLayoutEffect, useMemo, useState, type ReactNode } from "react";
 import type { Column } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { Spinner } from "@/shared/design/Spinner";
@@ -12,6 +12,12 @@ import { useScrolling, useSize } from "./useViewport";
 
 const MISSING = new Set(["NaN", "nan", "NaT", "None", "<NA>", "NA", "null"]);
 
+/** The first row in view, and how many pixels are scrolled away to the left. */
+export interface GridPlace {
+  top: number;
+  left: number;
+}
+
 interface Props {
   label: string;
   /** Keep it stable: a new function reloads the table, at the same scroll position. */
@@ -20,22 +26,25 @@ interface Props {
   heading?: { height: number; draw: (column: Column, index: number) => ReactNode };
   /** The view goes back to the top, and nothing is selected, whenever this changes. */
   order?: string;
+  initialPlace?: GridPlace;
+  onMove?: (place: GridPlace) => void;
 }
 
-export function Grid({ label, read, heading, order }: Props) {
+export function Grid({ label, read, heading, order, initialPlace, onMove }: Props) {
   const [box, setBox] = useState<HTMLDivElement | null>(null);
-  const [top, setTop] = useState(0);
+  const [top, setTop] = useState(initialPlace?.top ?? 0);
   const { width, height } = useSize(box);
-  const { sample, rows, counted, failure, retry, row } = usePages(read, Math.floor(top), height / ROW_PX);
+  const { sample, rows, counted, failure, isOutdated, retry, row } = usePages(read, Math.floor(top), height / ROW_PX);
   const headPx = heading?.height ?? HEAD_PX;
   const scrollRange = scrollRangeOf(rows, height, headPx);
-  const { left, onScroll, onKeyDown } = useScrolling(box, scrollRange, setTop);
+  const { left, onScroll, onKeyDown } = useScrolling(box, scrollRange, setTop, initialPlace?.left);
   const columns = useMemo(() => (sample ? layOutColumns(sample) : []), [sample]);
   const gutter = widthOf(rows.toLocaleString().length);
   const selection = useSelection({ read, rows: counted ? rows : Infinity, columns }, reveal);
   const activeId = useId();
   const [shownOrder, setShownOrder] = useState(order);
-  if (top > scrollRange.lastTop) setTop(scrollRange.lastTop);
+  // A place that was kept may lie beyond the rows that are known so far.
+  if (counted && height > 0 && top > scrollRange.lastTop) setTop(scrollRange.lastTop);
   if (order !== shownOrder) {
     setShownOrder(order);
     setTop(0);
@@ -48,12 +57,20 @@ export function Grid({ label, read, heading, order }: Props) {
     if (column) box?.scrollTo({ left: clamp(left, gutter + column.left + column.width - width, column.left) });
   }
 
-  const scrollTop = scrollTopOf(top, scrollRange);
+  const scrollTop = scrollTopOf(Math.min(top, scrollRange.lastTop), scrollRange);
+  const isLaidOut = sample !== undefined && height > 0;
   useLayoutEffect(() => {
-    if (box && Math.abs(box.scrollTop - scrollTop) >= 1) box.scrollTo({ top: scrollTop });
-  }, [box, scrollTop]);
+    if (box && isLaidOut && Math.abs(box.scrollTop - scrollTop) >= 1) box.scrollTo({ top: scrollTop });
+  }, [box, isLaidOut, scrollTop]);
+  const restoreLeft = useEffectEvent(() => box?.scrollTo({ left }));
+  useLayoutEffect(() => {
+    if (isLaidOut) restoreLeft();
+  }, [isLaidOut]);
+  useEffect(() => {
+    onMove?.({ top, left });
+  }, [onMove, top, left]);
 
-  const first = Math.floor(top);
+  const first = Math.floor(Math.min(top, scrollRange.lastTop));
   const lines = Array.from(
     { length: clamp(rows - first, 0, scrollRange.visibleRows + 1) },
     (_, offset) => first + offset,
@@ -75,6 +92,7 @@ export function Grid({ label, read, heading, order }: Props) {
     width: columns.reduce((sum, column) => sum + column.width, gutter),
     height: `calc(100% + ${scrollRange.pixels}px)`,
   };
+  const isWaiting = (!sample || isOutdated) && failure === undefined;
   const retryButton = (
     <button className="button small" onClick={retry}>
       {strings.tryAgain}
@@ -82,7 +100,7 @@ export function Grid({ label, read, heading, order }: Props) {
   );
 
   return (
-    <div className="grid" data-blank={!sample}>
+    <div className="grid" data-blank={!sample} data-outdated={isOutdated}>
       <div
         ref={setBox}
         className="grid-box"
@@ -98,6 +116,7 @@ export function Grid({ label, read, heading, order }: Props) {
             className="grid-view"
             role="table"
             aria-label={label}
+            aria-busy={isOutdated}
             aria-rowcount={counted ? rows + 1 : -1}
             aria-colcount={columns.length + 1}
             style={{ width, height }}
@@ -119,7 +138,7 @@ export function Grid({ label, read, heading, order }: Props) {
                 >
                   {heading?.draw(column, column.index) ?? (
                     <>
-                      {column.name}
+                      {column.name || " "}
                       <small>{strings.types[column.type]}</small>
                     </>
                   )}
@@ -165,9 +184,11 @@ export function Grid({ label, read, heading, order }: Props) {
         </Callout>
       )}
       <footer className="hint">
-        {!sample && failure === undefined && <Spinner label={strings.loading} />}
+        {isWaiting && <Spinner label={strings.loading} />}
         <span className="spacer truncate" title={sample?.notes.join("\n")}>
+          {sample && isWaiting && strings.updating}
           {sample &&
+            !isOutdated &&
             [strings.size(counted ? rows : null, columns.length), sample.notes.join(" ")].filter(Boolean).join(" · ")}
         </span>
         {selection.range && (

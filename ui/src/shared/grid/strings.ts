@@ -3,6 +3,7 @@ const count = (number: number, noun: string) => `${number.toLocaleString()} ${no
 
 export const strings = {
   loading: "Reading the table",
+  updating: "Updating the rows…",
   size: (rows: number | null, columns: number) =>
     `${rows === null ? "Counting rows" : count(rows, "row")} × ${count(columns, "column")}`,
   types: { integer: "integer", number: "number", text: "text", date: "date", boolean: "boolean" },

@@ -4,6 +4,7 @@ import { strings } from "./strings";
 
 export default translation(strings, {
   loading: "正在读取表格",
+  updating: "正在更新数据行…",
   size: (rows, columns) =>
     `${rows === null ? "正在统计行数" : `${rows.toLocaleString()} 行`} × ${columns.toLocaleString()} 列`,
   types: { integer: "整数", number: "数值", text: "文本", date: "日期", boolean: "逻辑值" },

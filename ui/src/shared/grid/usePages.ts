@@ -62,6 +62,8 @@ export function usePages(read: ReadRows, first: number, count: number) {
   return {
     ...cache,
     failure,
+    /** Whether the rows at hand came from an earlier `read`. */
+    isOutdated: cache.pages.length > 0 && cache.pages[0]?.source !== read,
     retry: () => setCache({ ...cache, failure: undefined }),
     row: (at: number) =>
       cache.pages.find((page) => page.index === Math.floor(at / PAGE_ROWS))?.table.rows[at % PAGE_ROWS],

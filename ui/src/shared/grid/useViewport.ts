@@ -18,8 +18,9 @@ export function useScrolling(
   box: HTMLElement | null,
   scrollRange: ScrollRange,
   setTop: (to: (top: number) => number) => void,
+  initialLeft = 0,
 ) {
-  const [left, setLeft] = useState(0);
+  const [left, setLeft] = useState(initialLeft);
   const move = (rows: number) =>
     setTop((top) => clamp(Math.min(top, scrollRange.lastTop) + rows, 0, scrollRange.lastTop));
 
@@ -37,7 +38,8 @@ export function useScrolling(
   return {
     left,
     onScroll() {
-      if (!box) return;
+      // A box that is hidden forgets its position, and the grid puts it back.
+      if (!box || box.clientHeight === 0) return;
       const { scrollTop, scrollLeft } = box;
       setLeft(scrollLeft);
       // A scroll event that only echoes our own `scrollTo` must not round the row position.

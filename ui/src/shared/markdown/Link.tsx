@@ -1,9 +1,12 @@
 // A link that opens a page in the browser, or a file of the workspace in its viewer. Any other address stays text.
-import { useContext, type MouseEvent, type ReactNode } from "react";
+import { createContext, useContext, type MouseEvent, type ReactNode } from "react";
 import { openInBrowser } from "@/shared/api/backend";
 import { runInBackground } from "@/shared/state/notices";
 import { WorkspaceFilesContext } from "./workspaceFiles";
 import { BaseFolder, workspacePath } from "./workspacePath";
+
+/** An image is a link to its file, unless it is already part of a link. */
+export const InsideLink = createContext(false);
 
 export function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
   const files = useContext(WorkspaceFilesContext);
@@ -19,7 +22,7 @@ export function Link({ href = "", children }: { href?: string; children?: ReactN
 
   return (
     <a href={path === null ? href : "#"} title={path ?? href} onClick={follow}>
-      {children}
+      <InsideLink value={true}>{children}</InsideLink>
     </a>
   );
 }

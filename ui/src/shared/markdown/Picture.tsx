@@ -1,13 +1,28 @@
 // An image in Markdown: a `data:` URL or a workspace file. Nothing is fetched from the web.
+import { ImageOff } from "lucide-react";
 import { useContext } from "react";
-import { Link } from "./Link";
-import { WorkspaceFilesContext } from "./workspaceFiles";
+import { InsideLink, Link } from "./Link";
+import { strings } from "./strings";
+import { WorkspaceFilesContext, type ImageLayout } from "./workspaceFiles";
 import { BaseFolder, workspacePath } from "./workspacePath";
 
-export function Picture({ src = "", alt = "" }: { src?: string; alt?: string }) {
+export function Picture({ src = "", alt = "", width, height, style }: ImageLayout & { src?: string; alt?: string }) {
   const files = useContext(WorkspaceFilesContext);
+  const isInsideLink = useContext(InsideLink);
   const path = workspacePath(src, useContext(BaseFolder));
-  if (src.startsWith("data:")) return <img src={src} alt={alt} />;
-  const text = alt || src;
-  return <Link href={src}>{files && path ? <files.Image path={path} alt={alt || path} fallback={text} /> : text}</Link>;
+  const layout = { width, height, style };
+  if (src.startsWith("data:")) return <img src={src} alt={alt} {...layout} />;
+  const absent = (
+    <span className="absent-image" title={/^(?:https?:)?\/\//i.test(src) ? strings.webImage(src) : undefined}>
+      <ImageOff />
+      {alt ||
+        src
+          .replace(/[?#].*/, "")
+          .split("/")
+          .findLast(Boolean) ||
+        strings.image}
+    </span>
+  );
+  const image = files && path ? <files.Image path={path} alt={alt || path} fallback={absent} {...layout} /> : absent;
+  return isInsideLink ? image : <Link href={src}>{image}</Link>;
 }

@@ -18,6 +18,6 @@ test.each([
   ["mol L$^{-1}$", "mol L$$^{-1}$$"],
   ["12.3$\\pm$0.4", "12.3$$\\pm$$0.4"],
   ["\\[ E = mc^2 \\]", "$$\nE = mc^2\n$$"],
-  ["$V_\\max S^\\infty$", "$$V_{\\max} S^\\infty$$"],
+  ["\\begin{align}\na &= b\n\\end{align}", "$$\n\\begin{align}\na &= b\n\\end{align}\n$$"],
   ["$5 buys $x$", "$5 buys $$x$$"],
 ])("typesets %j", (text, rewritten) => expect(normaliseMaths(text)).toBe(rewritten));

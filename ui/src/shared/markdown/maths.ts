@@ -1,14 +1,24 @@
 // Rewrites the common maths delimiters as `$$`, and leaves prices and code alone.
 
+/** A fence, closed or still streaming, or a code span. It needs the `m` flag. */
+export const CODE =
+  /^[ \t>]*(?<fence>`{3,}(?!.*`)|~{3,})[^]*?(?:^[ \t>]*\k<fence>|(?![^]))|(?<ticks>`+)(?!`).{1,2000}?\k<ticks>/;
+
+/** LaTeX such as `\begin{align}`, which needs no other delimiters. */
+export const ENVIRONMENT = /(?<environment>\\begin\{(?<name>[a-zA-Z]+\*?)\}[^]{1,5000}?\\end\{\k<name>\})/;
+
+/** `\[1\]` is Markdown's way to write square brackets. */
+export const isBracketedText = (inside: string) => !/[\\^_=]/.test(inside);
+
 const TOKEN = new RegExp(
   [
-    // A fence, closed or still streaming; a code span; an escaped dollar or backslash.
-    /^[ \t>]*(?<fence>`{3,}(?!.*`)|~{3,})[^]*?(?:^[ \t>]*\k<fence>|(?![^]))/,
-    /(?<ticks>`+)(?!`).{1,2000}?\k<ticks>/,
+    CODE,
+    // An escaped dollar or backslash.
     /\\[$\\]/,
     /\$\$(?<dollars>[^]{1,5000}?)\$\$/,
     /\\\[(?<brackets>[^]{1,5000}?)\\\]/,
     /\\\((?<parens>.{1,2000}?)\\\)/,
+    ENVIRONMENT,
     // No space just inside either dollar. Only what starts like `L$^{-1}$` or `1$\pm$2` may follow a word or precede
     // a digit: never `df$col` or `$3-$4`.
     /\$(?<joined>(?=[\^_\\])(?:\\.|[^\\$`\n]){1,2000}?)(?<!\s)\$/,
@@ -29,22 +39,17 @@ export function normaliseMaths(text: string): string {
   return result + text.slice(end);
 }
 
-/** LaTeX and Jupyter take `V_\max`; KaTeX wants braces around the operator. */
-const braceOperators = (maths: string) =>
-  maths.replace(/(?<=[_^])\\(?:max|min|sup|inf|lim|log|ln|exp|det|deg|dim)(?![a-zA-Z])/g, "{$&}");
-
 function rewrite(match: RegExpExecArray, text: string): string {
-  const { dollars, brackets, parens, joined, single } = match.groups ?? {};
+  const { dollars, brackets, environment, parens, joined, single } = match.groups ?? {};
   const inline = parens ?? joined ?? single;
-  if (inline !== undefined) return `$$${braceOperators(inline.trim())}$$`;
-  const display = braceOperators((dollars ?? brackets ?? "").trim());
+  if (inline !== undefined) return `$$${inline.trim()}$$`;
+  const display = (dollars ?? brackets ?? environment ?? "").trim();
   if (display === "") return match[0];
 
   const before = text.slice(text.lastIndexOf("\n", match.index) + 1, match.index);
   const endsLine = /^[ \t]*(?:\r?\n|$)/.test(text.slice(match.index + match[0].length));
   if (before.trim() === "" && endsLine) return `$$\n${before}${display}\n${before}$$`;
-  // Inside a sentence, `\[1\]` is Markdown's way to write square brackets.
-  if (brackets !== undefined && !/[\\^_=]/.test(brackets)) return match[0];
+  if (brackets !== undefined && isBracketedText(brackets)) return match[0];
   return `$$${display}$$`;
 }
 

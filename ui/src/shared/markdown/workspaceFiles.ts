@@ -1,7 +1,9 @@
 // How Markdown opens and shows the workspace files that it refers to. The app provides the implementation.
-import { createContext, type ComponentType, type ReactNode } from "react";
+import { createContext, type ComponentProps, type ComponentType, type ReactNode } from "react";
 
-export interface FileImageProps {
+export type ImageLayout = Pick<ComponentProps<"img">, "width" | "height" | "style">;
+
+export interface FileImageProps extends ImageLayout {
   path: string;
   alt: string;
   /** Shown while the image loads, and if the file is not a readable image. */

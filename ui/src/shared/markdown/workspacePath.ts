@@ -15,7 +15,7 @@ export function workspacePath(address: string, folder: string): string | null {
   return parts.join("/") || null;
 }
 
-function decoded(address: string) {
+export function decoded(address: string) {
   try {
     return decodeURIComponent(address);
   } catch {

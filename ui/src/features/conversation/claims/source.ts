@@ -1,24 +1,25 @@
-// Scrolls to the output that holds a number, and highlights its line.
-import { revealEntry } from "@/entities/notebook/store";
-import { rowShowing } from "@/entities/turn/rows";
-import { revealTurn, useHistory } from "@/entities/turn/store";
+// Shows the output that holds a number beside the conversation, and highlights its line.
+import { showCell, showInPane } from "@/entities/turn/shownStep";
+import { findMessage, useHistory } from "@/entities/turn/store";
+import { call } from "@/shared/api/backend";
 import type { Claim } from "@/shared/api/bindings";
+import { useOpenSessionId } from "@/shared/state/shownSessions";
 import { strings } from "./strings";
 
 const HIGHLIGHT = "source-line";
 const SHOWN_MS = 6000;
+/** How long a pane may take to load and to draw the output. */
+const DRAWING_MS = 20_000;
 
 let clear: (() => void) | undefined;
 
 const nextPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
 export async function showSource(claim: Claim) {
-  const sourceElement = await findSourceElement(claim);
-  if (!sourceElement) throw new Error(strings.notShown);
-  // Expand a collapsed step by clicking it, as the user would.
-  sourceElement.querySelector<HTMLElement>(".step > [aria-expanded=false]")?.click();
-  await nextPaint();
-  const output = sourceElement.querySelector<HTMLElement>(".outputs") ?? sourceElement;
+  const id = claim.cell_id ?? claim.message_id ?? "";
+  await (claim.cell_id === null ? showMessage(id) : showCellById(id));
+  const output = await outputOf(id);
+  if (!output) return;
   const evidence = (claim.evidence ?? "").replace(/^…|…$/g, "").trim();
   if (!lineOf(output, evidence)) {
     for (const more of output.querySelectorAll<HTMLElement>(".stream + .link-button")) more.click();
@@ -27,15 +28,38 @@ export async function showSource(claim: Claim) {
   highlight(output, lineOf(output, evidence));
 }
 
-/** Finds the element that shows the source. Only rows near the view are rendered, so it may have to scroll first. */
-async function findSourceElement({ cell_id, message_id }: Claim): Promise<HTMLElement | null> {
-  const id = cell_id ?? message_id ?? "";
-  const find = (pane: string) => document.querySelector<HTMLElement>(`${pane} [data-source="${CSS.escape(id)}"]`);
-  if (find(".conversation")) return find(".conversation");
-  const isNear = rowShowing(useHistory.getState(), id) !== undefined;
-  if (!isNear && cell_id !== null && (await revealEntry(cell_id))) return find(".workbench");
-  await revealTurn(id);
-  return find(".conversation");
+async function showCellById(cell_id: string) {
+  const session_id = useOpenSessionId.getState();
+  if (session_id === null) return;
+  const known = useHistory
+    .getState()
+    .exchanges.flatMap(({ cells }) => cells)
+    .find((cell) => cell.cell_id === cell_id);
+  const cell = known ?? (await call("get_cell", { session_id, cell_id }));
+  if (session_id === useOpenSessionId.getState()) await showCell(cell);
+}
+
+async function showMessage(messageId: string) {
+  const found = await findMessage(messageId);
+  if (!found) throw new Error(strings.notShown);
+  const { message, exchange } = found;
+  const toolCall = exchange.messages.flatMap(({ tool_calls }) => tool_calls).find(({ id }) => id === message.call_id);
+  if (toolCall) showInPane({ kind: "call", id: toolCall.id, call: toolCall, result: message });
+  else showInPane({ kind: "message", id: messageId, message });
+}
+
+/** Waits until the notebook or the step's pane has drawn the output. Undefined if the user went elsewhere meanwhile. */
+async function outputOf(id: string): Promise<HTMLElement | undefined> {
+  const selector = `[data-source="${CSS.escape(id)}"] .outputs:not(.conversation *)`;
+  const deadline = performance.now() + DRAWING_MS;
+  while (performance.now() < deadline) {
+    await nextPaint();
+    const output = [...document.querySelectorAll<HTMLElement>(selector)].find(
+      (element) => element.offsetHeight > 0 && !element.closest("[inert]"),
+    );
+    if (output) return output;
+  }
+  return undefined;
 }
 
 /** Finds the evidence in an output. The model saw tables as text, so a table row is matched ignoring spacing. */

@@ -12,5 +12,5 @@ export const strings = {
   untracedText: "No output that the model was shown holds it.",
   summary: (texts: string[]) =>
     `${pluralise(texts.length, "number")} could not be traced to an output: ${texts.join("; ")}`,
-  notShown: "The output that holds this number is no longer in the conversation or the notebook.",
+  notShown: "The output that holds this number is no longer in the conversation.",
 };

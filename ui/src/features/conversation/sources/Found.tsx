@@ -1,11 +1,20 @@
 // The records or pages that a step found, as links.
-import { useState } from "react";
+import { useMemo, useState } from "react";
+import type { Message, ToolCall } from "@/shared/api/bindings";
 import { Link } from "@/shared/markdown/Link";
-import type { Hit } from "./findings";
+import { unwrapCall } from "../steps";
+import { findingsOf, type Hit } from "./findings";
 import "./sources.css";
 import { strings } from "./strings";
 
 const INITIAL_COUNT = 3;
+
+/** Null until the call has succeeded, and for a tool that finds nothing outside. */
+export function useFindings(call: ToolCall, result: Message | undefined) {
+  const { name } = unwrapCall(call.name, call.arguments);
+  const answered = result && !result.is_error ? result.content : null;
+  return useMemo(() => (answered === null ? null : findingsOf(name, answered)), [name, answered]);
+}
 
 export function Found({ hits }: { hits: Hit[] }) {
   const [whole, setWhole] = useState(hits.length <= INITIAL_COUNT + 1);

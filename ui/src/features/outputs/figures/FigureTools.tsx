@@ -2,11 +2,11 @@
 import { Check, Copy, Download, Maximize2, SquareDashedMousePointer } from "lucide-react";
 import { useState } from "react";
 import { createPortal } from "react-dom";
-import { useOpenId } from "@/entities/session/store";
 import type { FigureRef } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
 import { lazyComponent } from "@/shared/state/lazyComponent";
 import { runInBackground } from "@/shared/state/notices";
+import { useSessionId } from "@/shared/state/shownSessions";
 // Not loaded with its dialog, since the store must exist to follow a file's rename.
 import "./commentDrafts";
 import "./figures.css";
@@ -34,7 +34,7 @@ export interface DialogProps extends Omit<Props, "source"> {
 }
 
 export function FigureTools({ source, figure, shownWidth }: Props) {
-  const sessionId = useOpenId();
+  const sessionId = useSessionId();
   const [open, setOpen] = useState<{ name: keyof typeof DIALOGS; src: string; sessionId: string }>();
   const [copied, setCopied] = useState(false);
   const show = (name: keyof typeof DIALOGS) => () =>

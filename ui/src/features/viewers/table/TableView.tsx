@@ -6,6 +6,7 @@ import type { Column } from "@/shared/api/bindings";
 import { HORIZONTAL_KEYS, arrowKeyNavigation } from "@/shared/design/arrows";
 import { Callout } from "@/shared/design/Callout";
 import { IconButton } from "@/shared/design/IconButton";
+import { Spinner } from "@/shared/design/Spinner";
 import { Grid } from "@/shared/grid/Grid";
 import { strings as grid } from "@/shared/grid/strings";
 import { isCurrent, type Source, type ViewProps } from "../contents";
@@ -44,7 +45,8 @@ async function summarise(file: { source: Source; sheet?: string } | null) {
 }
 
 function FileTable({ source }: ViewProps) {
-  const { file, table, failed, read, query, typed, setTyped, order, change, showSheet, correct } = useTable(source);
+  const view = useTable(source);
+  const { file, table, failed, query, typed, setTyped, change, showSheet, correct } = view;
   // The first rows do not wait behind the summary.
   const summary = useLoaded(table ? file : null, summarise);
   const [chosen, setChosen] = useState<number | null>(null);
@@ -59,7 +61,8 @@ function FileTable({ source }: ViewProps) {
       <>
         <button className="table-name" title={strings.sortBy(name)} onClick={() => change({ sort: next })}>
           <span className="truncate">{name}</span>
-          {descending !== undefined && (descending ? <ArrowDown /> : <ArrowUp />)}
+          {descending !== undefined && view.isSorted && (descending ? <ArrowDown /> : <ArrowUp />)}
+          {descending !== undefined && !view.isSorted && !failed && <Spinner label={strings.sorting} />}
         </button>
         <small>{grid.types[type]}</small>
         <button className="table-glance" title={strings.summarise(name)} onClick={() => setChosen(column)}>
@@ -130,8 +133,10 @@ function FileTable({ source }: ViewProps) {
       <Grid
         key={`${query.sheet} ${file.corrections}`}
         label={source.path}
-        read={read}
-        order={order}
+        read={view.read}
+        order={view.order}
+        initialPlace={view.initialPlace}
+        onMove={view.remember}
         heading={{ height: HEADING_PX, draw: heading }}
       />
       {table && table.sheets.length > 1 && (

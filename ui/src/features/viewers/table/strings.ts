@@ -26,6 +26,7 @@ export const strings = {
   filter: "Filter",
   describe: (name: string, { test, value }: Filter) => `${name} ${tests[test]} ${value}`.trim(),
   removeFilter: (filter: string) => `Remove the filter: ${filter}`,
+  sorting: "Sorting",
   summarising: "Summarising",
   facts: { missing: "Missing", distinct: "Distinct", min: "Least", max: "Most", mean: "Mean", sd: "SD" },
   basis: (rows: number, isWhole: boolean) => `Of ${isWhole ? "all" : "the first"} ${count(rows, "row")}, unfiltered`,

@@ -26,6 +26,7 @@ export default translation(strings, {
   filter: "筛选",
   describe: (name, { test, value }) => `${name} ${tests[test]} ${value}`.trim(),
   removeFilter: (filter) => `移除筛选条件：${filter}`,
+  sorting: "正在排序",
   summarising: "正在汇总",
   facts: { missing: "缺失值", distinct: "不同值", min: "最小值", max: "最大值", mean: "均值", sd: "标准差" },
   basis: (rows, isWhole) => `基于${isWhole ? "全部" : "前"} ${rows.toLocaleString()} 行，未经筛选`,

@@ -1,0 +1,105 @@
+// One step in full, beside the conversation: a cell that is not in the notebook, a tool call or a message.
+import { BookOpen, BookPlus } from "lucide-react";
+import { useMemo, useState } from "react";
+import { CellState } from "@/entities/cell/CellState";
+import { useCell } from "@/entities/cell/store";
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { revealEntry, useEntries } from "@/entities/notebook/store";
+import { useShownStep } from "@/entities/turn/shownStep";
+import { Outputs } from "@/features/outputs/Outputs";
+import { Terminal } from "@/features/outputs/Terminal";
+import { useLoaded } from "@/features/viewers/Loaded";
+import { call } from "@/shared/api/backend";
+import type { Cell, Commands, Message } from "@/shared/api/bindings";
+import { Code } from "@/shared/editor/Code";
+import { runInBackground } from "@/shared/state/notices";
+import { useSessionId } from "@/shared/state/shownSessions";
+import { Found, useFindings } from "./sources/Found";
+import { StepSummary, type StepProps } from "./Step";
+import "./stepPane.css";
+import { strings } from "./strings";
+
+export function StepPane() {
+  const sessionId = useSessionId();
+  const step = useShownStep((shown) => shown.step);
+  if (sessionId === null || step === null) return <p className="step-pane hint">{strings.noStep}</p>;
+  return (
+    <div key={step.id} className="step-pane" tabIndex={0} role="group" aria-label={strings.step}>
+      {step.kind === "cell" && <CellStep sessionId={sessionId} clicked={step.cell} />}
+      {step.kind === "call" && <CallStep call={step.call} result={step.result} />}
+      {step.kind === "message" && <MessageStep message={step.message} />}
+    </div>
+  );
+}
+
+const readCell = (params: Commands["get_cell"]["params"]) => call("get_cell", params);
+
+function CellStep({ sessionId, clicked }: { sessionId: string; clicked: Cell }) {
+  const params = useMemo(() => ({ session_id: sessionId, cell_id: clicked.cell_id }), [sessionId, clicked.cell_id]);
+  // The cell may have ended since it was clicked, while another session was open.
+  const { value: stored = clicked } = useLoaded(params, readCell);
+  const { cell, activity } = useCell(stored);
+  return (
+    <div className="work" data-source={cell.cell_id}>
+      <div className="work-title">
+        <strong>{cellStrings.syntax[cell.language]}</strong>
+        <CellState cell={cell} activity={activity} />
+        <span className="spacer" />
+        {cell.child_id === null && <NotebookButton sessionId={sessionId} cell={cell} />}
+      </div>
+      <Code code={cell.code} syntax={cell.language} />
+      <Outputs cell={cell} />
+    </div>
+  );
+}
+
+function NotebookButton({ sessionId, cell: { cell_id, status } }: { sessionId: string; cell: Cell }) {
+  const isInNotebook = useEntries(({ entries }) => entries.some((entry) => entry.cell.cell_id === cell_id));
+  const [isAdding, setAdding] = useState(false);
+  function add() {
+    setAdding(true);
+    runInBackground(call("keep_cell", { session_id: sessionId, cell_id }).finally(() => setAdding(false)));
+  }
+  return (
+    <button
+      className="button small"
+      disabled={status === null}
+      onClick={() => (isInNotebook ? runInBackground(revealEntry(cell_id)) : isAdding || add())}
+    >
+      {isInNotebook ? <BookOpen /> : <BookPlus />}
+      {isInNotebook ? strings.showInNotebook : strings.addToNotebook}
+    </button>
+  );
+}
+
+function CallStep({ call: toolCall, result }: StepProps) {
+  const findings = useFindings(toolCall, result);
+  const args = toolCall.arguments ? JSON.stringify(toolCall.arguments, null, 2) : toolCall.raw_arguments;
+  return (
+    <div className="work" data-source={result?.message_id}>
+      <div className="work-title">
+        <StepSummary call={toolCall} result={result} />
+      </div>
+      <Code code={args} syntax="json" />
+      {findings && <Found hits={findings.hits} />}
+      {result && (
+        <div className="outputs">
+          <Terminal text={result.content} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function MessageStep({ message }: { message: Message }) {
+  return (
+    <div className="work message-step" data-source={message.message_id}>
+      <div className="work-title">
+        <strong>{message.role === "user" ? strings.yourMessage : strings.toldToModel}</strong>
+      </div>
+      <div className="outputs">
+        <Terminal text={message.content} />
+      </div>
+    </div>
+  );
+}

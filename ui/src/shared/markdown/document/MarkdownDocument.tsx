@@ -1,0 +1,99 @@
+// The Markdown of a notebook or a file, as Jupyter shows it. Its HTML is sanitised, and nothing is fetched.
+import { createContext, memo, use, useMemo, type ComponentProps, type MouseEvent } from "react";
+import ReactMarkdown, { type Components, type Options, type UrlTransform } from "react-markdown";
+import remarkGfm from "remark-gfm";
+import { tabStopIfScrolling } from "@/shared/design/overflow";
+import { lazyModule } from "@/shared/state/lazyModule";
+import { elements, GFM_OPTIONS, MAX_CHARS, safeUrl, useTypesetting } from "../elements";
+import { InsideLink, Link } from "../Link";
+import { decoded } from "../workspacePath";
+import { rehypeAnchors, scrollToAnchor } from "./anchors";
+import "./document.css";
+import { rehypeFormulas, takeFormulas } from "./formulas";
+
+const useHtml = lazyModule(() => import("./html"));
+const MAY_HAVE_HTML = /<[a-z!/]/i;
+const ATTACHMENT = "attachment:";
+const EMBEDDED_IMAGE = /(?<=[("'=]\s?)data:image\/[\w+.-]+;base64,[\w+/=]{1000}[\w+/=]*/g;
+
+const REMARK_PLUGINS: Options["remarkPlugins"] = [[remarkGfm, GFM_OPTIONS]];
+const ELEMENTS: Components = { ...elements, a: DocumentLink };
+
+interface Props {
+  text: string;
+  /** The `data:` URL of each image that the text names as `attachment:NAME`. */
+  attachments?: Partial<Record<string, string>>;
+  /** Formulas from elsewhere in the notebook that define macros. */
+  definitions?: string[];
+  /** Follows a link to an anchor that is not in this text. */
+  onAnchor?: (name: string) => void;
+}
+
+const OnAnchor = createContext<Props["onAnchor"]>(undefined);
+
+export const MarkdownDocument = memo(function MarkdownDocument({ text, attachments, definitions, onAnchor }: Props) {
+  const { source, formulas, embedded } = useMemo(() => prepare(text), [text]);
+  const html = useHtml(MAY_HAVE_HTML.test(source));
+  const typesetting = useTypesetting(formulas.length > 0 || /[`~]{3} *math/.test(source));
+  if (source.length > MAX_CHARS) return <pre className="stream">{text}</pre>;
+
+  const urlTransform: UrlTransform = (url, key, node) => {
+    const name = url.startsWith(ATTACHMENT) && key === "src" ? url.slice(ATTACHMENT.length) : null;
+    if (name === null) return safeUrl(url, key, node);
+    const found = embedded.get(name) ?? attachments?.[name] ?? attachments?.[decoded(name)];
+    return typeof found === "string" ? safeUrl(found, key, node) : url;
+  };
+  const plugins: Options["rehypePlugins"] = [
+    ...(html?.plugins ?? []),
+    [rehypeFormulas, formulas],
+    rehypeAnchors,
+    ...(typesetting?.plugins(definitions) ?? []),
+  ];
+  return (
+    <div ref={tabStopIfScrolling(".katex-display")} className="markdown markdown-document">
+      <OnAnchor value={onAnchor}>
+        <ReactMarkdown
+          remarkPlugins={REMARK_PLUGINS}
+          rehypePlugins={plugins}
+          urlTransform={urlTransform}
+          components={ELEMENTS}
+          // Tags must not flash as text while the sanitiser loads.
+          skipHtml
+        >
+          {source}
+        </ReactMarkdown>
+      </OnAnchor>
+    </div>
+  );
+});
+
+/** Takes out what the parser should not see: formulas, and embedded images, which can be megabytes long. */
+function prepare(text: string) {
+  const embedded = new Map<string, string>();
+  const light = text.replace(EMBEDDED_IMAGE, (url) => {
+    const name = `embedded-image-${embedded.size}`;
+    embedded.set(name, url);
+    return ATTACHMENT + name;
+  });
+  return { embedded, ...(light.length > MAX_CHARS ? { source: light, formulas: [] } : takeFormulas(light)) };
+}
+
+function DocumentLink({ href, children, ...rest }: ComponentProps<"a"> & { "data-anchor"?: string }) {
+  const onAnchor = use(OnAnchor);
+  const anchor = rest["data-anchor"];
+  if (!href?.startsWith("#")) {
+    const link = href ? <Link href={href}>{children}</Link> : children;
+    return anchor === undefined ? link : <span data-anchor={anchor}>{link}</span>;
+  }
+
+  const name = decoded(href.slice(1));
+  function follow(event: MouseEvent) {
+    event.preventDefault();
+    if (!scrollToAnchor(event.currentTarget.closest(".markdown-document"), name)) onAnchor?.(name);
+  }
+  return (
+    <a href="#" title={href} data-anchor={anchor} onClick={follow}>
+      <InsideLink value={true}>{children}</InsideLink>
+    </a>
+  );
+}

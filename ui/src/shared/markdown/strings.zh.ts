@@ -1,0 +1,8 @@
+// The words that stand in for parts of Markdown, in Chinese.
+import { translation } from "@/shared/locale/translation";
+import { strings } from "./strings";
+
+export default translation(strings, {
+  image: "图片",
+  webImage: (address) => `Assay 不从网络加载图片。此图片位于 ${address}`,
+});
