@@ -153,7 +153,10 @@ def test_a_study(open_window: Callable[..., Window], model: Model, site: Site, h
     allow = window.find(".permission[data-kind=network]").button("For this session")
     audit.check("a permission", ".conversation")
     allow.click()
-    window.find(".step", "Search the web").find(".found", "Light and growth")
+    window.click(".step .work-title", "Search the web")
+    window.find(".step-pane .found", "Light and growth")
+    audit.check("a step beside the conversation", ".step-pane")
+    window.close_tab("Step")
     for name, ending in {"Slow": "Timed out", "Unlinked": "Rejected"}.items():
         submit = window.find(".permission[data-kind=compute]", name).button("Submit")
         audit.check("a job's proposal and the steps so far", ".conversation")

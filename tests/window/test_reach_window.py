@@ -78,8 +78,10 @@ def test_from_a_name_to_a_structure_to_a_job_to_a_cited_answer(
     window.find(".permission[data-kind=network]").button("For this session").click()
     search = window.find(".step", "2 results")
     assert "Search UniProt" in search.text
-    assert search.find("a", "Helicin").attribute("href") == "https://www.uniprot.org/uniprotkb/P12345/entry"
-    window.find(".step", "Fetch from AlphaFold DB").find(".found", "AF-P12345-F1")
+    window.click(".step .work-title", "2 results")
+    assert window.find(".step-pane a", "Helicin").attribute("href") == "https://www.uniprot.org/uniprotkb/P12345/entry"
+    window.click(".step .work-title", "Fetch from AlphaFold DB")
+    window.find(".step-pane .found", "AF-P12345-F1")
 
     submit(window, "Doomed")
     window.find(".followed-job", "exit code 3")

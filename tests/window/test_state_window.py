@@ -190,7 +190,7 @@ def test_numbers_lead_to_their_output_or_are_marked(window: Window, model: Model
     number.hover()
     window.find(".evidence", "From the output of a cell").find("pre", "mean 31.25")
     number.click()
-    window.find(".agent-cell .outputs[data-traced]", "mean 31.25")
+    window.find(".entry .outputs[data-traced]", "mean 31.25")
     in_view = """
         const [line] = CSS.highlights.get('source-line'), { x, y, height } = line.getBoundingClientRect();
         return document.elementFromPoint(x + 1, y + height / 2).contains(line.startContainer) && String(line)"""

@@ -61,7 +61,7 @@ const KINDS: Kinds = {
   step: {
     Icon: () => <Footprints />,
     title: () => strings.tabs.step,
-    Pane: () => null,
+    Pane: lazyComponent(async () => (await import("@/features/conversation/StepPane")).StepPane),
     place: "main",
     followsSession: true,
     restore: () => null,

@@ -1,5 +1,6 @@
 // Running cells, which the conversation and the notebook both show.
 import { create } from "zustand";
+import { useShallow } from "zustand/react/shallow";
 import { call } from "@/shared/api/backend";
 import type { Activity, AppEvent, Cell } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
@@ -18,6 +19,10 @@ export function useCell(cell: Cell, activity: Activity = "idle") {
     useRuns((runs) => runs[cell.cell_id]),
   );
 }
+
+/** The cells, with the record of each that has ended since. A running cell's output causes no render. */
+export const useCells = (cells: Cell[]) =>
+  useRuns(useShallow((runs) => cells.map((cell) => runs[cell.cell_id]?.record ?? cell)));
 
 /** The first of these cells that has started to run, merged with its live state. */
 export function useFirstRun(cells: Cell[]) {

@@ -8,11 +8,11 @@ import { runOrRender, syntaxOf } from "@/entities/notebook/actions";
 import { edit, saveEdits, useEdit } from "@/entities/notebook/edits";
 import { select, useSelection } from "@/entities/notebook/store";
 import { CellCards } from "@/features/files/history/Cards";
+import { Note } from "@/features/outputs/Note";
 import type { Entry } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
 import { Code } from "@/shared/editor/Code";
 import { Editor } from "@/shared/editor/Editor";
-import { Markdown } from "@/shared/markdown/Markdown";
 import { runInBackground } from "@/shared/state/notices";
 import { split } from "./arranging";
 import { CellNotes } from "./CellNotes";
@@ -97,7 +97,7 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
       {typeset ? (
         <>
           <div onDoubleClick={() => select(id, { at: "end" })}>
-            {code.trim() ? <Markdown text={code} /> : <p className="hint">{strings.emptyCell}</p>}
+            {code.trim() ? <Note text={code} entry={entry} /> : <p className="hint">{strings.emptyCell}</p>}
           </div>
           {menu}
           {earlier && <CellNotes cell={earlier.cell} />}

@@ -6,6 +6,7 @@ import { openFile } from "@/entities/file/openFile";
 import { nameOf } from "@/entities/file/paths";
 import { useOpenId } from "@/entities/session/store";
 import { strings as sourceStrings } from "@/entities/source/strings";
+import { displayedFigures, figureName, isImage } from "@/features/viewers/image/savedFigures";
 import { Thumbnail } from "@/features/viewers/Thumbnail";
 import type { Artifact, Cell, Exchange, Job } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
@@ -21,13 +22,13 @@ import { isResult, latest } from "./versions";
 const INITIAL_COUNT = 6;
 const PAGE_SIZE = 48;
 
-export function TurnCards({ exchange: { turn, artifacts } }: { exchange: Exchange }) {
+export function TurnCards({ exchange: { turn, artifacts }, pictured }: { exchange: Exchange; pictured?: string[] }) {
   useWrittenSince(turn.started_at);
   const since = useWritten(({ byTurn }) => byTurn.get(turn.turn_id));
   const files = useMemo(() => latest([...artifacts.filter(isResult), ...(since ?? [])]), [artifacts, since]);
   return (
     <>
-      <Cards files={files} />
+      <Cards files={files} pictured={pictured} />
       <DeletedFiles by="turn_id" id={turn.turn_id} />
     </>
   );
@@ -39,7 +40,7 @@ export function CellCards({ cell }: { cell: Cell }) {
   const files = useMemo(() => latest(written ?? []), [written]);
   return (
     <>
-      <Cards files={files} />
+      <Cards files={files} pictured={displayedFigures(cell, files)} />
       <DeletedFiles by="cell_id" id={cell.cell_id} />
     </>
   );
@@ -51,14 +52,20 @@ export function JobCards({ job }: { job: Job }) {
   return <Cards files={useMemo(() => latest(returned ?? []), [returned])} />;
 }
 
-function Cards({ files }: { files: Artifact[] }) {
+/** `pictured` names the figures that are in view already. Their cards have an icon in place of a thumbnail. */
+function Cards({ files, pictured = [] }: { files: Artifact[]; pictured?: string[] }) {
   const sessionId = useOpenId();
   const [shown, setShown] = useState(INITIAL_COUNT);
   if (files.length === 0 || sessionId === null) return null;
   return (
     <section className="artifact-cards" role="group" aria-label={strings.written}>
       {files.slice(0, shown).map((artifact) => (
-        <Card key={`${artifact.version} ${artifact.path}`} sessionId={sessionId} artifact={artifact} />
+        <Card
+          key={`${artifact.version} ${artifact.path}`}
+          sessionId={sessionId}
+          artifact={artifact}
+          isPictured={isImage(artifact) && pictured.includes(figureName(artifact.path))}
+        />
       ))}
       {files.length > INITIAL_COUNT && (
         <footer>
@@ -85,13 +92,17 @@ async function show(sessionId: string, { path, version, is_kept }: Artifact) {
   else openFile(path, { view: is_kept ? "content" : "history", version });
 }
 
-function Card({ sessionId, artifact }: { sessionId: string; artifact: Artifact }) {
+function Card({ sessionId, artifact, isPictured }: { sessionId: string; artifact: Artifact; isPictured: boolean }) {
   const { path, version, size, is_kept, provenance } = artifact;
   return (
     <div className="artifact-card">
       <button className="artifact-open" title={path} onClick={() => void show(sessionId, artifact)}>
         <span className="artifact-picture">
-          {is_kept ? <Thumbnail sessionId={sessionId} path={path} version={version} /> : <FileIcon path={path} />}
+          {is_kept && !isPictured ? (
+            <Thumbnail sessionId={sessionId} path={path} version={version} />
+          ) : (
+            <FileIcon path={path} />
+          )}
         </span>
         <span className="artifact-words">
           <strong className="truncate">{nameOf(path)}</strong>
