@@ -188,15 +188,6 @@ def test_a_wake_does_not_let_an_import_empty_a_file(session: Session) -> None:
     assert "would have changed results.txt" in status(session)["notice"]
 
 
-def test_a_module_that_was_edited_during_a_sleep_is_named(session: Session) -> None:
-    session.put({"lab.py": "def dose():\n    return 1\n"})
-    session.prints("import importlib, lab")
-    session.call("sleep_kernel")
-    session.put({"lab.py": "def dose():\n    return 22\n"})
-    assert session.prints("print(lab.dose(), importlib.reload(lab).dose())") == "1 22"
-    assert "lab.py changed while the kernel slept" in status(session)["notice"]
-
-
 def test_a_fork_and_a_replay_have_the_sessions_hash_seed(session: Session) -> None:
     expected = session.prints("print(hash('gene'))\nopen('order.txt', 'w').write(str({f'g{n}' for n in range(40)}));")
     assert Session(session.app, session.call("fork_session")).prints("print(hash('gene'))") == expected

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from . import channel, display, evaluate, imports, interrupts, namespace, streams
+from . import channel, display, evaluate, imports, interrupts, module_watch, namespace, streams
 from .system import native
 
 TYPE_CHECKING = False
@@ -46,6 +46,8 @@ def execute(code: str, number: int) -> None:
     for step in after[:]:
         late_error = _run_interruptibly(step)
         error = error or late_error
+    if imports.requested:
+        module_watch.watch_imported()
     streams.end_cell()
     outcome = None if error is None else _report_error(error)
     cpu_ms = int((_cpu_seconds() - cpu_before) * 1000 + 0.5)
@@ -70,6 +72,8 @@ def _run(code: str) -> None:
     channel.write_line(_STARTED_FRAME)
     # Python gives a warning once for each line number of a module, and all cells are one module.
     namespace.variables.pop("__warningregistry__", None)
+    if module_watch.watched:
+        module_watch.before_cell()
     for step in before[:]:
         step()
     value = evaluate.run(_expand_bare_magic(code), f"<cell {revision}>")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import os
 import sys
+import time
 
 from . import streams
 
@@ -37,6 +38,8 @@ _hooks: dict[str, Callable[[ModuleType], object]] = {}
 _stdlib_path: list[str] = []
 _stdlib_first_threads: list[int] = []
 _searching: set[tuple[int, str]] = set()
+# When each module was last looked for, until `module_watch` has seen whether it is the user's.
+requested: dict[str, int] = {}
 
 
 def install() -> None:
@@ -97,6 +100,7 @@ class _Finder:
         thread = _thread.get_ident()
         if (thread, name) in _searching:
             return None
+        requested[name] = time.time_ns()
         spec: ModuleSpec | None = None
         if path is None and name not in sys.builtin_module_names:
             if thread in _stdlib_first_threads:

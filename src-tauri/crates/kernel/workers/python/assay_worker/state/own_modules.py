@@ -11,7 +11,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
 from typing import Any
 
-from .. import startup
+from .. import module_watch, startup
 from . import places
 from .paths import portable
 
@@ -20,8 +20,6 @@ _MAX_MODULES_OUTSIDE = 50
 _AUTOMATIC = frozenset(
     ["__builtins__", "__cached__", "__file__", "__loader__", "__name__", "__path__", "__spec__", "__warningregistry__"]
 )
-# The modules whose file changed during the last sleep.
-changed: list[str] = []
 
 
 def find() -> dict[str, ModuleType]:
@@ -43,10 +41,11 @@ def find() -> dict[str, ModuleType]:
 
 def describe(modules: dict[str, ModuleType]) -> list[tuple[Any, ...]]:
     described = []
+    changed = module_watch.changed()
     for name, module in modules.items():
         path = places.user_module_file(module) or ""
         folders = [portable(folder) for folder in module.__path__] if "__path__" in vars(module) else None
-        described.append((name, portable(path), folders, _fingerprint(path)))
+        described.append((name, portable(path), folders, None if name in changed else _fingerprint(path)))
     return described
 
 
@@ -61,7 +60,7 @@ def members(modules: dict[str, ModuleType]) -> dict[str, object]:
 
 
 def create(described: list[tuple[Any, ...]]) -> list[str]:
-    """Creates the modules, still empty. Returns a note for each one whose file has changed since the save."""
+    """Creates the modules, still empty, and returns notes. The next cell reloads one whose file has newer code."""
     notes = []
     for name, path, folders, fingerprint in described:
         spec = spec_from_file_location(name, path, submodule_search_locations=folders)
@@ -75,12 +74,9 @@ def create(described: list[tuple[Any, ...]]) -> list[str]:
                 setattr(import_module(parent), last, module)
             except ImportError:
                 notes.append(f"The folder of the package {parent} is gone.")
+        module_watch.watch(name)
         if _fingerprint(path) != fingerprint:
-            changed.append(name)
-            notes.append(
-                f"{os.path.basename(path)} changed while the kernel slept, and the kernel still has its old code. "
-                f"Restart the kernel, or use importlib.reload, to get the new code."
-            )
+            module_watch.mark_changed(name)
     return notes
 
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from . import code, databases, own_modules
+from . import code, databases
 
 
 class Setting(NamedTuple):
@@ -139,13 +139,6 @@ def _write_magics(registry: Any, magics: dict[tuple[str, str], Any]) -> None:
         registry.add_user_magic(name, kind, function)
 
 
-def _write_autoreload(reloading: Any, is_on: bool) -> None:
-    if is_on:
-        reloading.enable()
-        # A modification time that no file has makes the next cell reload these modules.
-        reloading._modified_times.update(dict.fromkeys(own_modules.changed, 0))
-
-
 SETTINGS = {
     "the recursion limit": _calls("sys", "getrecursionlimit", "setrecursionlimit"),
     "sys.argv": _attribute("sys", "argv"),
@@ -162,7 +155,7 @@ SETTINGS = {
     "registered magics": Setting("assay_worker.magics.registry", lambda registry: registry._user_magics, _write_magics),
     "%precision": _attribute("assay_worker.display", "float_format"),
     "the figure format": _attribute("assay_worker.adapters.figures", "vector"),
-    "%autoreload": Setting("assay_worker.magics.reloading", lambda module: module.is_enabled(), _write_autoreload),
+    "%autoreload": _attribute("assay_worker.module_watch", "reloads"),
     "the state of random": _calls("random", "getstate", "setstate"),
     "NumPy's random state": _calls("numpy.random", "get_state", "set_state"),
     "PyTorch's random state": Setting(
