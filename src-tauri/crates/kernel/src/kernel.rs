@@ -64,6 +64,11 @@ pub trait Kernel: Send + Sync {
     /// The running cell's outputs.
     fn outputs_so_far(&self) -> Vec<Output>;
 
+    /// The interpreter that it was started with, if that is on this computer. It may be a shim for the one that runs.
+    fn launched_interpreter(&self) -> Option<&Path> {
+        None
+    }
+
     /// The local process from which all of the kernel's processes descend.
     fn process_id(&self) -> Option<u32> {
         None
@@ -149,6 +154,8 @@ pub struct Weight {
     pub is_empty: bool,
     /// A process or a thread that a cell started is alive.
     pub is_working: bool,
+    /// The variables that completion offers while the kernel sleeps.
+    pub names: Vec<String>,
 }
 
 /// What a save or a load left out.

@@ -46,6 +46,7 @@ struct Worker {
     outbox: Outbox,
     transcript: Arc<Mutex<Transcript>>,
     environment: Environment,
+    interpreter: PathBuf,
     /// The folders that its packages are in.
     libraries: Vec<PathBuf>,
     process_id: Option<u32>,
@@ -77,12 +78,24 @@ impl KernelProvider for WorkerProvider {
         };
         let Ready { mut environment, libraries } =
             *ready.map_err(|cause| launch.not_ready(&cause, &transcript.lock().text()))?;
+        let interpreter = launch.interpreter.clone();
         match language {
             Language::Python => drop(tokio::spawn(bytecode::compile(launch, workers))),
             // R knows only its own home, which in a conda environment is not the way to start it again.
-            Language::R => environment.interpreter = launch.interpreter.to_string_lossy().into_owned(),
+            Language::R => environment.interpreter = interpreter.to_string_lossy().into_owned(),
         }
-        let worker = Worker { requests, outbox, transcript, environment, libraries, process_id, plan, accesses, cache };
+        let worker = Worker {
+            requests,
+            outbox,
+            transcript,
+            environment,
+            interpreter,
+            libraries,
+            process_id,
+            plan,
+            accesses,
+            cache,
+        };
         Ok((Arc::new(worker), events))
     }
 }
@@ -119,6 +132,10 @@ impl Kernel for Worker {
 
     fn outputs_so_far(&self) -> Vec<Output> {
         self.transcript.lock().snapshot()
+    }
+
+    fn launched_interpreter(&self) -> Option<&Path> {
+        Some(&self.interpreter)
     }
 
     fn process_id(&self) -> Option<u32> {

@@ -228,8 +228,12 @@ commands! {
     /// Completes the code at the cursor. It starts no kernel: with none, or a busy one, there are no matches.
     complete_code(AtCursor) -> Completions;
     signature_help(AtCursor) -> SignatureHelp;
+    /// Finds the help for a name. It waits for the cells ahead, and starts or wakes the kernel.
+    get_help(GetHelp) -> FoundHelp;
     /// Lists a kernel's variables. It is empty with no kernel, and refused with `busy` while a cell runs.
     list_variables(ListVariables) -> Page<Variable>;
+    /// Lists the items or attributes of a variable, or of one of its members.
+    list_members(ListMembers) -> Page<Variable>;
     preview_variable(PreviewVariable) -> Table;
     /// Lists the entries whose inputs have changed since they ran.
     list_stale(ListInSession) -> Page<Stale>;

@@ -21,6 +21,7 @@ macro_rules! params {
 }
 
 mod exchange;
+mod inspection;
 mod jobs;
 mod notebooks;
 mod outside;
@@ -29,6 +30,7 @@ mod viewers;
 mod workbench;
 
 pub use exchange::*;
+pub use inspection::*;
 pub use jobs::*;
 pub use notebooks::*;
 pub use outside::*;
@@ -277,16 +279,6 @@ params! {
         ask_before_replacing: Option<bool>,
     }
 
-    AtCursor { session_id: SessionId, language: Option<Language>, code: String, cursor: u32 }
-    ListVariables {
-        session_id: SessionId,
-        language: Option<Language>,
-        limit: Option<u32>,
-        cursor: Option<String>,
-        order: Option<Order>,
-    }
-    PreviewVariable { session_id: SessionId, language: Option<Language>, name: String, offset: Option<u64>, limit: Option<u32> }
-
     AnswerPermission { request_id: RequestId, allow: bool, remember: Option<Remember> }
     AnswerInput {
         session_id: SessionId,
@@ -351,7 +343,17 @@ macro_rules! paged {
     };
 }
 
-paged!(List, ListArtifacts, ListInSession, ListFiles, ListEnvs, ListVariables, ListExchanges, ListInProject);
+paged!(
+    List,
+    ListArtifacts,
+    ListInSession,
+    ListFiles,
+    ListEnvs,
+    ListVariables,
+    ListMembers,
+    ListExchanges,
+    ListInProject
+);
 
 /// A key or a header's value. It cannot be printed or serialised by accident.
 #[derive(Clone, PartialEq, Eq, Deserialize, TS)]

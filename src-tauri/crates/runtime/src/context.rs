@@ -150,6 +150,7 @@ impl KernelContext {
         KernelStatus {
             generation_id: Some(generation.id.clone()),
             environment: kernel.map(|kernel| Environment { package_manifest: None, ..kernel.environment().clone() }),
+            interpreter: kernel.and_then(|kernel| Some(kernel.launched_interpreter()?.to_string_lossy().into_owned())),
             sandbox: kernel.map(|kernel| kernel.sandbox_name().to_owned()),
             snapshot: snapshots.last.as_ref().map(|last| last.record.clone()),
             recoverable: of_earlier_kernels.map(|snapshot| snapshot.record.clone()).collect(),

@@ -188,7 +188,11 @@ impl Running {
         let lineage = generation.lineage.clone();
         let provenance =
             SnapshotOrigin { revision, lineage, runtime: describe_runtime(&*kernel), unsaved: omissions.names };
-        let added = context.store().add_snapshot(context.session_id(), &context.spec.name, &provenance, chunks);
+        let mut names = weight.names;
+        if !context.spec.keeps_partial_values {
+            names.retain(|name| !provenance.unsaved.contains(name));
+        }
+        let added = context.store().add_snapshot(context.session_id(), &context.spec.name, &provenance, &names, chunks);
         context.sweep();
         let notice = join_sentences(omissions.notes);
         let saved = SavedVariables { snapshot_id: added?, revision, unsaved: provenance.unsaved, notice };

@@ -42,19 +42,20 @@ pub struct LastSnapshot {
 }
 
 impl Store {
-    /// Stores a snapshot as the kernel's last. The kernel stays awake.
+    /// Stores a snapshot as the kernel's last, with the names of its variables. The kernel stays awake.
     pub fn add_snapshot(
         &self,
         session_id: &SessionId,
         kernel: &str,
         origin: &SnapshotOrigin,
+        names: &[String],
         data: Chunks,
     ) -> Result<SnapshotId> {
         let id = SnapshotId::generate();
         self.write(|db| {
             db.run(
                 "INSERT INTO snapshots (id, session_id, language, revision, lineage, runtime, unsaved, size, saved_at,
-                 chunks) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+                 chunks, names) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
                 (
                     &id,
                     session_id,
@@ -66,6 +67,7 @@ impl Store {
                     data.size,
                     now(),
                     Json(&data.names),
+                    Json(&names),
                 ),
             )?;
             set_last_aside(db, session_id, kernel, &id)?;
@@ -80,6 +82,14 @@ impl Store {
             FROM last_snapshots AS kernel JOIN snapshots ON id = snapshot_id
             WHERE kernel.session_id = ?1 AND kernel.language = ?2";
         self.read(|db| db.first(sql, (session_id, kernel), read_snapshot))
+    }
+
+    /// The names of the variables that the kernel sleeps with. There are none unless it is asleep.
+    pub fn sleeping_names(&self, session_id: &SessionId, kernel: &str) -> Result<Vec<String>> {
+        let sql = "SELECT names FROM last_snapshots AS kernel JOIN snapshots ON id = snapshot_id
+            WHERE kernel.session_id = ?1 AND kernel.language = ?2 AND is_asleep";
+        let names = self.read(|db| db.first(sql, (session_id, kernel), |row| row.get_json("names")))?;
+        Ok(names.flatten().unwrap_or_default())
     }
 
     /// The snapshots that were set aside, and the last one unless the kernel sleeps in it. Newest first.
@@ -197,8 +207,8 @@ impl Store {
         to_session: &SessionId,
     ) -> Result<SnapshotId> {
         let sql = "INSERT INTO snapshots
-            (id, session_id, language, revision, lineage, runtime, unsaved, size, saved_at, holds, chunks)
-            SELECT ?3, ?4, language, revision, lineage, runtime, unsaved, size, saved_at, 1, chunks
+            (id, session_id, language, revision, lineage, runtime, unsaved, size, saved_at, holds, chunks, names)
+            SELECT ?3, ?4, language, revision, lineage, runtime, unsaved, size, saved_at, 1, chunks, names
             FROM snapshots WHERE session_id = ?1 AND id = ?2";
         let copy = SnapshotId::generate();
         self.write(|db| match db.run(sql, (from_session, id, &copy, to_session))? {

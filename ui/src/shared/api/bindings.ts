@@ -537,7 +537,15 @@ export type ForkSession = { session_id: string,
  */
 turn_id?: string | null, name?: string | null, };
 
+export type FoundHelp = { help: Help | null, };
+
 export type GetCell = { session_id: string, cell_id: string, };
+
+export type GetHelp = { session_id: string, language?: Language | null, code: string,
+/**
+ * Without it, all of `code` is the topic.
+ */
+cursor?: number | null, };
 
 export type GetSent = { session_id: string, span_id: string, };
 
@@ -582,6 +590,12 @@ export type HeaderDraft = { name: string,
  * If it is left out, the saved value stays.
  */
 value?: Secret | null, };
+
+export type Help = { name: string, signature: string | null,
+/**
+ * Plain text, laid out for a fixed-width font.
+ */
+text: string, };
 
 export type Hit = { session_id: string, session_name: string | null, kind: HitKind, turn_id: string | null, cell_id: string | null,
 /**
@@ -704,6 +718,10 @@ generation_id: string | null,
  */
 environment: Environment | null,
 /**
+ * The interpreter that started the process, as `list_envs` gives it. Null until the process is up.
+ */
+interpreter: string | null,
+/**
  * The sandbox's name, or `none`.
  */
 sandbox: string,
@@ -786,6 +804,12 @@ export type ListHits = { query: string, limit?: number | null, cursor?: string |
 export type ListInProject = { project_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
 export type ListInSession = { session_id: string, limit?: number | null, cursor?: string | null, order?: Order | null, };
+
+export type ListMembers = { session_id: string, language?: Language | null, name: string,
+/**
+ * The `key` of each member on the way down from the variable.
+ */
+path?: Array<string> | null, limit?: number | null, cursor?: string | null, order?: Order | null, };
 
 export type ListNotebook = { session_id: string,
 /**
@@ -1050,7 +1074,11 @@ export type PreviewTable = { session_id: string, path: string, offset?: number |
  */
 search?: string | null, };
 
-export type PreviewVariable = { session_id: string, language?: Language | null, name: string, offset?: number | null, limit?: number | null, };
+export type PreviewVariable = { session_id: string, language?: Language | null, name: string,
+/**
+ * The `key` of each member on the way down from the variable.
+ */
+path?: Array<string> | null, offset?: number | null, limit?: number | null, };
 
 export type Project = { project_id: string, name: string,
 /**
@@ -1772,7 +1800,11 @@ export type Usage = { wall_ms: number, cpu_ms: number | null,
  */
 peak_memory_bytes: number | null, };
 
-export type Variable = { name: string, type: string, shape: Array<number> | null,
+export type Variable = { name: string,
+/**
+ * The step that leads to it in a `path`. For a global variable, it is the name.
+ */
+key: string, type: string, shape: Array<number> | null,
 /**
  * In bytes.
  */
@@ -1780,7 +1812,11 @@ size: number | null, preview: string | null,
 /**
  * Whether `preview_variable` can open it.
  */
-is_table: boolean, };
+is_table: boolean,
+/**
+ * How many items `list_members` has for it.
+ */
+member_count: number, };
 
 export type Verdict = "identical" | "close" | "differs" | "failed";
 
@@ -1977,8 +2013,12 @@ export type Commands = {
   /** Completes the code at the cursor. It starts no kernel: with none, or a busy one, there are no matches. */
   complete_code: { params: AtCursor; reply: Completions };
   signature_help: { params: AtCursor; reply: SignatureHelp };
+  /** Finds the help for a name. It waits for the cells ahead, and starts or wakes the kernel. */
+  get_help: { params: GetHelp; reply: FoundHelp };
   /** Lists a kernel's variables. It is empty with no kernel, and refused with `busy` while a cell runs. */
   list_variables: { params: ListVariables; reply: Page<Variable> };
+  /** Lists the items or attributes of a variable, or of one of its members. */
+  list_members: { params: ListMembers; reply: Page<Variable> };
   preview_variable: { params: PreviewVariable; reply: Table };
   /** Lists the entries whose inputs have changed since they ran. */
   list_stale: { params: ListInSession; reply: Page<Stale> };

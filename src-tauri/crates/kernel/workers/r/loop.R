@@ -99,14 +99,16 @@ query_result <- function(request) {
     return(answer_chunk(request))
   }
   if (is.null(worker$answer_table)) {
-    names <- c("lookup", "context", "completion", "signatures", "variables", "tables", "figures")
+    names <- c("lookup", "context", "completion", "signatures", "help", "variables", "members", "tables", "figures")
     load_files(file.path("queries", names))
   }
   switch(request[["what"]],
     complete = answer_complete(request[["code"]], request[["cursor"]]),
     signature = answer_signature(request[["code"]], request[["cursor"]]),
+    help = answer_help(request[["code"]], request[["cursor"]]),
     variables = answer_variables(),
-    table = answer_table(request[["name"]], or_else(request[["offset"]], 0), or_else(request[["limit"]], 100)),
+    members = answer_members(request[["name"]], request[["path"]], request[["offset"]], request[["limit"]]),
+    table = answer_table(request[["name"]], request[["path"]], request[["offset"]], request[["limit"]]),
     figure = answer_figure(request),
     stop("The R kernel has no query ", sQuote(request[["what"]], FALSE), ".")
   )

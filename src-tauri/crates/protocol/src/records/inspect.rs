@@ -32,9 +32,24 @@ pub struct Signature {
     pub doc: Option<String>,
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct FoundHelp {
+    pub help: Option<Help>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Help {
+    pub name: String,
+    pub signature: Option<String>,
+    /// Plain text, laid out for a fixed-width font.
+    pub text: String,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Variable {
     pub name: String,
+    /// The step that leads to it in a `path`. For a global variable, it is the name.
+    pub key: String,
     #[serde(rename = "type")]
     pub kind: String,
     pub shape: Option<Vec<u64>>,
@@ -43,6 +58,8 @@ pub struct Variable {
     pub preview: Option<String>,
     /// Whether `preview_variable` can open it.
     pub is_table: bool,
+    /// How many items `list_members` has for it.
+    pub member_count: u64,
 }
 
 /// Why a cell's outputs may no longer follow from the cells above it.

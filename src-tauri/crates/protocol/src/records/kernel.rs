@@ -63,6 +63,8 @@ pub struct Kernel {
     pub generation_id: Option<GenerationId>,
     /// Null until the process is up. In events, its `package_manifest` is left out.
     pub environment: Option<Environment>,
+    /// The interpreter that started the process, as `list_envs` gives it. Null until the process is up.
+    pub interpreter: Option<String>,
     /// The sandbox's name, or `none`.
     pub sandbox: String,
     /// Why the last process ended or did not start, if nobody asked for that.

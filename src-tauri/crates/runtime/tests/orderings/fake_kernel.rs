@@ -165,7 +165,7 @@ impl Kernel for FakeKernel {
 #[async_trait]
 impl Snapshots for FakeKernel {
     async fn weigh(&self) -> Result<Weight> {
-        Ok(Weight { size: 1.0, is_empty: self.variables.lock().is_empty(), is_working: false })
+        Ok(Weight { size: 1.0, is_empty: self.variables.lock().is_empty(), ..Weight::default() })
     }
 
     async fn save(&self, reader: SnapshotReader) -> Result<Omissions> {

@@ -80,6 +80,7 @@ fn record(language: Language, status: KernelStatus) -> Kernel {
         },
         generation_id: status.generation_id,
         environment: status.environment,
+        interpreter: status.interpreter,
         sandbox: status.sandbox.unwrap_or_else(|| "none".to_owned()),
         error: status.error,
         unsaved: status.unsaved,

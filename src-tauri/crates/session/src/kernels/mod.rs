@@ -3,6 +3,7 @@
 mod host;
 mod recovery;
 mod sandbox;
+mod saved_names;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -14,6 +15,7 @@ use futures_util::future::join_all;
 pub use host::{host, status};
 pub use recovery::choose_snapshot;
 pub use sandbox::SessionSandbox;
+pub use saved_names::complete_saved_names;
 
 use crate::{
     live::{LiveSession, SessionGuard},

@@ -5,10 +5,11 @@ max_page_columns <- 1000L
 max_page_values <- 200000L
 max_page_text <- 1000L
 
-answer_table <- function(name, offset, limit) {
-  table <- if (nzchar(name)) peek_binding(globalenv(), name)
-  if (is.null(table)) stop("There is no variable ", sQuote(name, FALSE), ". Run the cell that makes it.")
-  if (!is_table(table)) stop(name, " is a ", class(table)[[1L]], ", which is not a table.")
+answer_table <- function(name, path, offset, limit) {
+  table <- find_variable(name, path)
+  if (!is_table(table)) {
+    stop(if (length(path)) "That member of ", name, " is a ", class(table)[[1L]], ", which is not a table.")
+  }
   shape <- shape_of(table)
   start <- min(max(offset, 0), shape[[1L]])
   width <- max(min(shape[[2L]], max_page_columns), 1L)

@@ -5,14 +5,16 @@ max_preview <- 120L
 sampled_items <- 20L
 
 answer_variables <- function() {
-  lapply(utils::head(ls(globalenv()), max_variables), function(name) {
-    value <- peek_binding(globalenv(), name)
-    list(
-      name = name, type = try_or(class(value)[[1L]], "unknown"), shape = try_or(as_array(shape_of(value))),
-      size = try_or(size_of(value)), preview = try_or(shorten(preview_of(value), max_preview), ""),
-      is_table = try_or(is_table(value), FALSE)
-    )
-  })
+  names <- utils::head(ls(globalenv()), max_variables)
+  lapply(names, function(name) describe_variable(name, name, peek_binding(globalenv(), name)))
+}
+
+describe_variable <- function(key, name, value) {
+  list(
+    name = name, key = key, type = try_or(class(value)[[1L]], "unknown"), shape = try_or(as_array(shape_of(value))),
+    size = try_or(size_of(value)), preview = try_or(shorten(preview_of(value), max_preview), ""),
+    is_table = try_or(is_table(value), FALSE), member_count = try_or(members_of(value)$count, 0L)
+  )
 }
 
 as_array <- function(lengths) if (!is.null(lengths)) as.list(unname(lengths))

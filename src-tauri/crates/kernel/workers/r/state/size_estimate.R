@@ -17,7 +17,10 @@ answer_weigh <- function() {
       if (is_first_visit(value, walk)) estimate_parts(value, walk, 0L) else 0
     }, 0)
   })
-  list(size = round(sum(unlist(sizes))), is_empty = is_unchanged_since_start(), is_working = has_children())
+  list(
+    size = round(sum(unlist(sizes))), is_empty = is_unchanged_since_start(), is_working = has_children(),
+    names = I(utils::head(ls(globalenv()), 5000L))
+  )
 }
 
 is_unchanged_since_start <- function() {

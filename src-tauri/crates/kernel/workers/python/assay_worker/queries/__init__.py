@@ -9,7 +9,9 @@ from .. import accesses, channel, imports
 _MODULES = {
     "complete": "completion",
     "signature": "signatures",
+    "help": "documentation",
     "variables": "variables",
+    "members": "variables",
     "table": "tables",
     "figure": "figures",
     "flush": "open_files",

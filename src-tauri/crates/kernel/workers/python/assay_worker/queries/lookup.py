@@ -57,7 +57,7 @@ def _item(owner: Any, key: Any) -> Any:
 
 def static_attribute(owner: object, name: str) -> Any:
     """Returns the attribute as it is stored: for a property, the property itself and not its value."""
-    own = _own_dict(owner)
+    own = own_dict(owner)
     if name in own:
         return own[name]
     # `inspect.getattr_static` would still go through a metaclass.
@@ -78,7 +78,7 @@ def attribute(owner: Any, name: str) -> Any:
         return found.__func__
     if kind is classmethod:
         return types.MethodType(found.__func__, owner)
-    if introspect.has_type(owner, type) or name in _own_dict(owner):
+    if introspect.has_type(owner, type) or name in own_dict(owner):
         return found
     if kind is types.FunctionType:
         return types.MethodType(found, owner)
@@ -93,11 +93,11 @@ def attribute(owner: Any, name: str) -> Any:
         if name in _PANDAS_PROPERTIES:
             return getattr(introspect.as_library_array(owner), name)
         # Creating the `.str` accessor would inspect every value. Its class has the same attribute names.
-        return _own_dict(found).get("_accessor", UNKNOWN)
+        return own_dict(found).get("_accessor", UNKNOWN)
     return UNKNOWN if kind_of(found) == "property" else found
 
 
-def _own_dict(owner: object) -> dict[str, Any]:
+def own_dict(owner: object) -> dict[str, Any]:
     for kind in introspect.class_attribute(type(owner), "__mro__"):
         slot = introspect.class_attribute(kind, "__dict__").get("__dict__")
         if type(slot) in (types.GetSetDescriptorType, types.MemberDescriptorType):
@@ -108,7 +108,7 @@ def _own_dict(owner: object) -> dict[str, Any]:
 
 def members(owner: Any) -> dict[str, Any]:
     """Returns every attribute as it is stored, by name."""
-    own = _own_dict(owner)
+    own = own_dict(owner)
     found: dict[str, Any] = {}
     for kind in reversed(_classes(owner)):
         found.update(introspect.class_attribute(kind, "__dict__"))

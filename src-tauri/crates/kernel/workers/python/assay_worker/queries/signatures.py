@@ -13,6 +13,7 @@ from .context import Context
 
 MAX_DOC = 8000
 _IN_C = (types.BuiltinFunctionType, types.MethodDescriptorType, types.ClassMethodDescriptorType)
+_DOCUMENTED = (*_IN_C, types.FunctionType, types.GetSetDescriptorType, property)
 
 
 def answer(request: Frame) -> Frame | None:
@@ -20,13 +21,17 @@ def answer(request: Frame) -> Frame | None:
         value = lookup.trailing_value(callee)
         if callable(value):
             name = re.split(r"\W", callee[-200:])[-1]
-            doc = _doc(value)
-            signature = read(value)
-            # Functions written in C often open their documentation with a signature.
-            written = re.match(rf"(?:\w+\.)?({re.escape(name)}\(.*?\))(?:\s*->.*?)?$", doc, re.DOTALL | re.MULTILINE)
-            label = f"{name}{signature}" if signature else " ".join(written[1].split()) if written else f"{name}(…)"
-            return {"label": label, "doc": doc[:MAX_DOC]}
+            return {"label": label(name, value), "doc": docstring(value)[:MAX_DOC]}
     return None
+
+
+def label(name: str, value: Any) -> str:
+    if signature := read(value):
+        return f"{name}{signature}"
+    # Functions written in C often open their documentation with a signature.
+    pattern = rf"(?:\w+\.)?({re.escape(name)}\(.*?\))(?:\s*->.*?)?$"
+    written = re.match(pattern, docstring(value), re.DOTALL | re.MULTILINE)
+    return " ".join(written[1].split()) if written else f"{name}(…)"
 
 
 class _SafeRepr:
@@ -73,10 +78,10 @@ def _function(value: Any) -> tuple[Any, bool]:
     return None, False
 
 
-def _doc(value: Any) -> str:
+def docstring(value: Any) -> str:
     if type(value) is types.MethodType:
         value = value.__func__
-    if type(value) is types.FunctionType or type(value) in _IN_C or introspect.library_type(value, "numpy", "ufunc"):
+    if type(value) in _DOCUMENTED or introspect.library_type(value, "numpy", "ufunc"):
         doc = value.__doc__
     elif type(value) is type:
         doc = value.__doc__ if type(lookup.static_attribute(value, "__doc__")) is str else None

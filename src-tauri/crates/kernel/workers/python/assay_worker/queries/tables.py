@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .. import namespace
 from ..channel import Frame
-from . import introspect
+from . import introspect, members
 
 MAX_ROWS = 10_000
 MAX_COLUMNS = 1000
@@ -35,11 +34,11 @@ def is_table(value: object) -> bool:
 
 def answer(request: Frame) -> Frame:
     name = request["name"]
-    if name not in namespace.variables:
-        raise LookupError(f"There is no variable {name!r}. Run the cell that makes it.")
-    if not is_table(namespace.variables[name]):
-        raise TypeError(f"{name} is a {introspect.type_name(namespace.variables[name])}, which is not a table.")
-    table = introspect.as_library_array(namespace.variables[name])
+    value = members.find(name, request["path"])
+    if not is_table(value):
+        what = f"That member of {name}" if request["path"] else name
+        raise TypeError(f"{what} is a {introspect.type_name(value)}, which is not a table.")
+    table = introspect.as_library_array(value)
     width = min(table.shape[1], MAX_COLUMNS) if len(table.shape) > 1 else 1
     start = min(max(request.get("offset") or 0, 0), len(table))
     limit = request.get("limit")

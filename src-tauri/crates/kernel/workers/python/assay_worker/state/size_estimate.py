@@ -17,6 +17,7 @@ from . import activity, journal, process_state
 _SAMPLE = 30
 _DEPTH = 8
 _OBJECTS = 3000
+_MAX_NAMES = 5000
 
 
 def answer(request: Frame) -> Frame:
@@ -27,6 +28,7 @@ def answer(request: Frame) -> Frame:
         "size": size,
         "is_empty": not variables and _is_unchanged_since_start(),
         "is_working": activity.is_working(),
+        "names": [name for name in namespace.public_names() if name.isidentifier()][:_MAX_NAMES],
     }
 
 
