@@ -2,8 +2,8 @@
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { interrupt } from "@/entities/kernel/interrupts";
 import { LANGUAGES, useKernels } from "@/entities/kernel/store";
-import { runEntries } from "@/entities/notebook/actions";
-import { useEntries } from "@/entities/notebook/store";
+import { runEntries, runStale } from "@/entities/notebook/actions";
+import { selectedEntries, useEntries, useSelection } from "@/entities/notebook/store";
 import { createSession, currentSession, runInSession, useSessions } from "@/entities/session/store";
 import { showSettings, updateSettings } from "@/entities/settings/store";
 import { cancel, useHistory } from "@/entities/turn/store";
@@ -13,11 +13,15 @@ import { exportAs, type Format } from "@/features/exchange/exporting";
 import { browseForFolder, browseForNotebooks } from "@/features/exchange/opening";
 import { startCreating } from "@/features/files/creating";
 import { clearKernel } from "@/features/kernels/sleep/ConfirmClear";
+import { perform, type Action } from "@/features/notebook/commandMode";
+import { openFind } from "@/features/notebook/find/store";
+import { strings as notebookStrings } from "@/features/notebook/strings";
 import { call, shell } from "@/shared/api/backend";
 import type { Language } from "@/shared/api/bindings";
 import { askToNotify, canAskToNotify } from "@/shared/api/browser/notifications";
 import { useDocuments } from "@/shared/navigation/documents";
 import { showOverlay } from "@/shared/navigation/overlays";
+import { showTab } from "@/shared/navigation/tabs";
 import { focusPane, stepPane } from "../focus";
 import { resetLayout, showSidebar, stepZoom, useLayout } from "../layout";
 import { command, enabledIf, type Command } from "./command";
@@ -35,7 +39,7 @@ export interface Menu {
 }
 
 /** The stores that decide which commands are enabled. */
-export const CONDITIONS = [useSessions, useHistory, useEntries, useKernels, useDocuments, useLayout];
+export const CONDITIONS = [useSessions, useHistory, useEntries, useSelection, useKernels, useDocuments, useLayout];
 
 const keysOf = <Key extends string>(words: Record<Key, string>) => Object.keys(words) as Key[];
 
@@ -43,6 +47,33 @@ const keysOf = <Key extends string>(words: Record<Key, string>) => Object.keys(w
 function create(what: "notebook" | "text") {
   showSidebar();
   runInSession(async () => startCreating(what));
+}
+
+/** A command on the open session's notebook, which it brings into sight. Its keys work in the notebook itself. */
+function notebookCommand(action: Action, needs: "session" | "cells" | "selection" = "cells"): Command {
+  const { openId } = useSessions.getState();
+  const isPossible = {
+    session: openId !== null,
+    cells: useEntries.getState().entries.length > 0,
+    selection: selectedEntries(openId).length > 0,
+  };
+  const label = { ...notebookStrings.keys, ...notebookStrings.commands }[action];
+  function run() {
+    if (openId === null) return;
+    showTab("notebook");
+    if (action === "find") openFind(openId);
+    else perform(openId, action);
+  }
+  return enabledIf(isPossible[needs], command(`notebook-${action}`, label, run));
+}
+
+function cellGroups(): Command[][] {
+  const onSelection = (action: Action) => notebookCommand(action, "selection");
+  return [
+    [notebookCommand("undo", "session"), notebookCommand("redo", "session")],
+    [onSelection("moveUp"), onSelection("moveDown"), onSelection("merge"), onSelection("tags")],
+    [onSelection("clear"), notebookCommand("clearAll")],
+  ];
 }
 
 function fileGroups(): Command[][] {
@@ -68,7 +99,7 @@ function fileGroups(): Command[][] {
       command("open-folder", strings.openFolder, browseForFolder, "Mod+Shift+O"),
       command("add-files", strings.addFiles, browseForFiles, "Mod+Shift+A"),
     ],
-    saveGroup(),
+    [...saveGroup(), enabledIf(Boolean(session?.notebook_path), notebookCommand("changes"))],
     keysOf(strings.exports).map(exportCommand),
   ];
 }
@@ -85,6 +116,7 @@ function viewGroups(): Command[][] {
   return [
     [command("palette", strings.palette, () => showOverlay("palette"), "Mod+K", "Mod+Shift+P")],
     ...paneGroups(),
+    (["outline", "lineNumbers", "foldAll", "unfoldAll"] as const).map((action) => notebookCommand(action)),
     [
       command("focus-sidebar", strings.focusSidebar, () => focusPane("sidebar"), "Mod+1"),
       command("focus-conversation", strings.focusConversation, () => focusPane("conversation"), "Mod+2"),
@@ -126,10 +158,12 @@ function runGroups(): Command[][] {
   const running = [
     command("run-all", strings.runAll, () => runEntries(null)),
     command("restart-and-run", strings.restartAndRun, () => runEntries(null, true)),
+    command("run-stale", notebookStrings.runStale, () => runInSession(runStale)),
   ];
   const stop = command("stop", strings.stop, inTurn ? () => runInSession(cancel) : interrupt, "Mod+.");
   return [
     [...running.map((item) => enabledIf(hasCells, item)), enabledIf(inTurn || inCell, stop)],
+    (["runAbove", "runBelow", "runs"] as const).map((action) => notebookCommand(action, "selection")),
     ...LANGUAGES.map(kernelGroup),
   ];
 }
@@ -140,7 +174,15 @@ export function menus(): Menu[] {
   const search = command("search", strings.search, () => showOverlay("search"), "Mod+Shift+F");
   const shortcuts = command("shortcuts", strings.shortcuts, () => showOverlay("shortcuts"), "F1");
   const middle: Menu[] = [
-    { id: "edit", groups: [["undo", "redo"], ["cut", "copy", "paste", "selectAll"], [search]] },
+    {
+      id: "edit",
+      groups: [
+        ["undo", "redo"],
+        ["cut", "copy", "paste", "selectAll"],
+        [notebookCommand("find"), search],
+        ...cellGroups(),
+      ],
+    },
     { id: "view", groups: viewGroups() },
     { id: "tabs", groups: tabGroups() },
     { id: "run", groups: runGroups() },

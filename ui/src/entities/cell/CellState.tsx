@@ -6,7 +6,15 @@ import { Spinner } from "@/shared/design/Spinner";
 import { useClocks } from "./clocks";
 import { strings } from "./strings";
 
-export function CellState({ cell: { cell_id, status, usage }, activity }: { cell: Cell; activity: Activity }) {
+interface Props {
+  cell: Cell;
+  activity: Activity;
+  /** It runs, but waits for an answer of the user's. */
+  isAsking?: boolean;
+}
+
+export function CellState({ cell: { cell_id, status, usage }, activity, isAsking }: Props) {
+  if (isAsking) return <span className="tag interrupted">{strings.asking}</span>;
   if (activity !== "idle") {
     return (
       <span className="cell-state">

@@ -7,7 +7,7 @@ import { unlessGone } from "@/shared/api/refusal";
 import { without } from "@/shared/state/collections";
 import { runInBackground } from "@/shared/state/notices";
 import { isShown, watchShownSessions } from "@/shared/state/shownSessions";
-import { withLiveRun, hasRun, reduceRuns, runFromRecord, type Runs } from "./reducer";
+import { withLiveRun, reduceRuns, runFromRecord, type Runs } from "./reducer";
 
 /** Covers every session, so that a session opened while a cell runs shows the output so far. */
 const useRuns = create<Runs>(() => ({}));
@@ -24,11 +24,10 @@ export function useCell(cell: Cell, activity: Activity = "idle") {
 export const useCells = (cells: Cell[]) =>
   useRuns(useShallow((runs) => cells.map((cell) => runs[cell.cell_id]?.record ?? cell)));
 
-/** The first of these cells that has started to run, merged with its live state. */
-export function useFirstRun(cells: Cell[]) {
-  const first = useRuns((runs) => cells.find((cell) => cell.cell_id in runs || hasRun(cell)));
-  const run = useRuns((runs) => first && runs[first.cell_id]);
-  return first && withLiveRun(first, "idle", run);
+/** As `useCell`, for a cell that may not have been fetched yet. */
+export function useCellIfKnown(cell: Cell | undefined) {
+  const run = useRuns((runs) => cell && runs[cell.cell_id]);
+  return cell && withLiveRun(cell, "idle", run);
 }
 
 export const isAnyRunning = () => Object.values(useRuns.getState()).some((run) => run.status === null);

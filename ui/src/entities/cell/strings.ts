@@ -2,6 +2,7 @@
 export const strings = {
   syntax: { python: "Python", r: "R", markdown: "Markdown", raw: "Text" },
   running: "Running",
+  asking: "Waiting for you",
   queued: "Queued",
   earlierOutputs: "Not run this time. These outputs are from its last run.",
   earlierCode: "These outputs are from earlier code.",

@@ -5,6 +5,7 @@ import { strings } from "./strings";
 export default translation(strings, {
   syntax: { python: "Python", r: "R", markdown: "Markdown", raw: "纯文本" },
   running: "运行中",
+  asking: "等待你的回应",
   queued: "排队中",
   long: "此单元格已运行较长时间。除非你中断，它会一直运行到结束。",
   interrupt: "中断",

@@ -1,40 +1,95 @@
-// What can be done to the notebook's cells.
+// Running the notebook's cells, and what became of the last run of several.
 import { runInSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
-import type { Cell, Entry } from "@/shared/api/bindings";
-import { saveEdits } from "./edits";
-import { putEntry } from "./reducer";
-import { PROMPT, select, useEntries, entryMirror } from "./store";
+import type { Cell, Entry, Language, RanCells } from "@/shared/api/bindings";
+import { runInBackground } from "@/shared/state/notices";
+import { sessionStore } from "@/shared/state/sessionStore";
+import { saveEdits, saveEditsOrFail } from "./edits";
+import { sessionOf } from "./session";
+import { entriesIn, indexOfEntry, PROMPT, setSelection } from "./store";
 
 export const SYNTAXES = ["python", "r", "markdown"] as const;
 export type Syntax = (typeof SYNTAXES)[number];
 
 export const syntaxOf = (cell: Cell) => (cell.kind === "code" ? cell.language : cell.kind);
-const kindAndLanguageOf = (syntax: Syntax) =>
-  syntax === "markdown" ? ({ kind: "markdown" } as const) : ({ kind: "code", language: syntax } as const);
 
-export function neighbour(entry: Entry, offset: number): Entry | undefined {
-  const { entries } = useEntries.getState();
-  return entries[entries.findIndex((other) => other.entry_id === entry.entry_id) + offset];
+/** The language for code that goes beside this cell, or in its place. Text is marked as Python by default. */
+export function languageAt(sessionId: string, { kind, language }: Cell): Language {
+  return kind === "code" || language !== "python" ? language : (sessionOf(sessionId)?.language ?? language);
 }
 
-/** Runs the given entries, or the whole notebook for null. */
-export function runEntries(entry_ids: string[] | null, restart = false) {
-  runInSession(async (session_id) => {
-    await saveEdits(session_id);
-    await call("run_cells", { session_id, entry_ids, restart });
-  });
+export function neighbour(sessionId: string, entry: Entry, offset: number): Entry | undefined {
+  return entriesIn(sessionId)[indexOfEntry(sessionId, entry.entry_id) + offset];
 }
 
-/** Runs a code cell or renders a Markdown cell. With `advance`, the next cell is then selected. */
-export function runOrRender(entry: Entry, advance: boolean) {
-  if (entry.cell.kind === "code") runEntries([entry.entry_id]);
-  else runInSession(saveEdits);
+export type RunOutcome =
+  { type: "failed" | "interrupted"; entryId: string; skippedIds: string[] } | { type: "nothingStale" };
+
+/** It stays until the user dismisses it or runs something else. */
+export const useRunOutcome = sessionStore<RunOutcome | null>(null);
+
+/** Where a run of several cells stopped. Errors before that one were allowed. */
+function outcomeOf(sessionId: string, { cells, is_complete }: RanCells): RunOutcome | null {
+  const index = cells.findLastIndex((cell) => cell.status !== "skipped");
+  const last = cells[index];
+  if (is_complete || cells.length < 2 || (last?.status !== "error" && last?.status !== "interrupted")) return null;
+  const entryIds = new Map<string | null, string>();
+  for (const { entry_id, cell, earlier_cell_id } of entriesIn(sessionId)) {
+    // A cell may have been edited while it waited or ran.
+    for (const cellId of [cell.cell_id, cell.replaces, earlier_cell_id]) entryIds.set(cellId, entry_id);
+  }
+  // A chunk that is switched off has the cause in `error`, and would not have run anyway.
+  const skipped = cells.slice(index + 1).filter((cell) => cell.error === null);
+  const skippedIds = skipped.flatMap((cell) => entryIds.get(cell.cell_id) ?? []);
+  const entryId = entryIds.get(last.cell_id);
+  if (entryId === undefined) return null;
+  return { type: last.status === "error" ? "failed" : "interrupted", entryId, skippedIds };
+}
+
+async function run(sessionId: string, entryIds: string[] | null, request: () => Promise<RanCells>) {
+  await saveEditsOrFail(sessionId, entryIds);
+  useRunOutcome.reset(sessionId);
+  const ran = await request();
+  const outcome = outcomeOf(sessionId, ran);
+  if (outcome) useRunOutcome.update(sessionId, () => outcome);
+  return ran;
+}
+
+export const runIn = (session_id: string, entry_ids: string[] | null, restart = false) =>
+  run(session_id, entry_ids, () => call("run_cells", { session_id, entry_ids, restart }));
+
+/** Runs the given entries of the open session, or its whole notebook for null. */
+export function runEntries(entryIds: string[] | null, restart = false) {
+  runInSession((sessionId) => runIn(sessionId, entryIds, restart));
+}
+
+export async function runStale(session_id: string) {
+  const { cells } = await run(session_id, null, () => call("run_stale", { session_id }));
+  if (cells.length === 0) useRunOutcome.update(session_id, () => ({ type: "nothingStale" }));
+}
+
+async function runCode(sessionId: string, entries: Entry[]) {
+  const ids = entries.flatMap(({ entry_id, cell }) => (cell.kind === "code" ? [entry_id] : []));
+  await (ids.length > 0 ? runIn(sessionId, ids) : saveEdits(sessionId));
+}
+
+/** Runs a stretch of the notebook. It passes over the cells that a run of all passes over. */
+export async function runStretch(session_id: string, entries: Entry[]) {
+  const undone = new Set((await call("list_undone_cells", { session_id })).cell_ids);
+  const wanted = entries.filter(({ tags, cell }) => !tags.includes("skip-execution") && !undone.has(cell.cell_id));
+  await runCode(session_id, wanted);
+}
+
+/** Runs code cells and renders Markdown cells. With `advance`, the next cell is then selected. */
+export function runOrRender(sessionId: string, entries: Entry[], advance: boolean) {
+  const last = entries.at(-1);
+  if (!last) return;
+  runInBackground(runCode(sessionId, entries));
   if (advance) {
-    const next = neighbour(entry, 1);
-    select(next?.entry_id ?? PROMPT, next ? undefined : { at: "end" });
-  } else if (entry.cell.kind !== "code") {
-    select(entry.entry_id);
+    const next = neighbour(sessionId, last, 1);
+    setSelection(sessionId, next ? { id: next.entry_id } : { id: PROMPT, caret: { at: "end" } });
+  } else if (entries.length === 1 && last.cell.kind !== "code") {
+    setSelection(sessionId, { id: last.entry_id });
   }
 }
 
@@ -42,18 +97,4 @@ export function runOrRender(entry: Entry, advance: boolean) {
 export async function append(session_id: string, code: string, syntax: Syntax) {
   if (syntax === "markdown") await call("insert_cell", { session_id, code, kind: "markdown" });
   else await call("run_repl", { session_id, code, language: syntax, skip_after_error: true });
-}
-
-export function move(entry: Entry, direction: "up" | "down") {
-  const before = neighbour(entry, direction === "up" ? -1 : 2)?.entry_id;
-  runInSession((session_id) => call("move_cell", { session_id, entry_id: entry.entry_id, before }));
-}
-
-export async function changeSyntax(session_id: string, { entry_id }: Entry, syntax: Syntax) {
-  await saveEdits(session_id);
-  await entryMirror.load(
-    session_id,
-    call("edit_cell", { session_id, entry_id, ...kindAndLanguageOf(syntax) }),
-    putEntry,
-  );
 }

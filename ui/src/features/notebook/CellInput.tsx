@@ -24,6 +24,13 @@ export function CellInput({ cell }: { cell: Cell }) {
 function Field({ sessionId, request, own }: { sessionId: string; request: InputRequest; own: boolean }) {
   const [text, setText, forget] = useUnsentForm(`input/${request.request_id}`, () => "");
   const field = useRef<HTMLInputElement>(null);
+  const focusedBefore = useRef<EventTarget>(null);
+
+  /** The field is about to go. If what had the focus before is gone too, the cell takes it. */
+  function returnFocus(form: HTMLFormElement) {
+    if (focusedBefore.current instanceof HTMLElement) focusedBefore.current.focus({ preventScroll: true });
+    if (form.contains(document.activeElement)) form.closest<HTMLElement>(".entry")?.focus({ preventScroll: true });
+  }
 
   useEffect(() => {
     // Keys meant for a question or the next cell must not become the answer.
@@ -34,8 +41,12 @@ function Field({ sessionId, request, own }: { sessionId: string; request: InputR
   return (
     <form
       className="cell-input"
+      onFocus={({ currentTarget, relatedTarget }) => {
+        if (relatedTarget && !currentTarget.contains(relatedTarget)) focusedBefore.current = relatedTarget;
+      }}
       onSubmit={(event) => {
         event.preventDefault();
+        returnFocus(event.currentTarget);
         forget();
         runInBackground(
           call("answer_input", { session_id: sessionId, request_id: request.request_id, text }).catch(unlessGone),

@@ -1,8 +1,8 @@
 // A cell that was deleted while it ran. It holds up the kernel, and may be waiting for input.
 import { useRunningAmong } from "@/entities/cell/store";
 import { Callout } from "@/shared/design/Callout";
-import { runInBackground } from "@/shared/state/notices";
 import { restore } from "./arranging";
+import { enqueue } from "./commandMode";
 import { useDeleted, type Deleted } from "./deleted";
 import { strings } from "./strings";
 
@@ -14,7 +14,7 @@ export function DeletedRun({ sessionId }: { sessionId: string }) {
   if (runningId === undefined) return null;
   const cellId = deleted.find((candidate) => cellIdsOf(candidate).includes(runningId))?.cellId;
   const action = (
-    <button className="button small" onClick={() => runInBackground(restore(sessionId, cellId))}>
+    <button className="button small" onClick={() => enqueue(sessionId, () => restore(sessionId, cellId))}>
       {strings.bringBack}
     </button>
   );

@@ -1,44 +1,95 @@
-// The actions on one cell.
+// The actions on one cell, or on all that are selected if it is among them.
 import {
   ArrowDown,
+  ArrowDownToLine,
   ArrowUp,
+  ArrowUpToLine,
   BetweenHorizontalEnd,
   BetweenHorizontalStart,
+  ClipboardPaste,
+  Copy,
   Ellipsis,
+  Eraser,
+  History,
+  Merge,
   Pencil,
+  Play,
+  Scissors,
+  Tag,
   Trash2,
+  type LucideIcon,
 } from "lucide-react";
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { changeSyntax, move, SYNTAXES, syntaxOf } from "@/entities/notebook/actions";
-import { select } from "@/entities/notebook/store";
-import { runInSession } from "@/entities/session/store";
+import { SYNTAXES, syntaxOf, type Syntax } from "@/entities/notebook/actions";
+import { entriesIn, selectedEntries } from "@/entities/notebook/store";
 import type { Entry } from "@/shared/api/bindings";
 import { Menu, MenuItem } from "@/shared/design/Menu";
-import { insertBeside, remove } from "./arranging";
+import { canPaste, convert, insertBeside } from "./arranging";
+import { enqueue, perform, type Action } from "./commandMode";
 import { strings } from "./strings";
 
-export function EntryMenu({ entry, first, last }: { entry: Entry; first: boolean; last: boolean }) {
-  const insert = (side: "above" | "below") => () => runInSession(() => insertBeside(entry, side, { at: "end" }));
+interface Props {
+  sessionId: string;
+  entry: Entry;
+}
+
+export function EntryMenu(props: Props) {
   return (
     <Menu label={strings.actions} className="icon-button entry-menu" trigger={<Ellipsis />}>
-      {entry.cell.kind === "markdown" && (
-        <MenuItem icon={Pencil} label={strings.edit} onSelect={() => select(entry.entry_id, { at: "end" })} />
-      )}
-      <MenuItem icon={BetweenHorizontalStart} label={strings.insertAbove} onSelect={insert("above")} />
-      <MenuItem icon={BetweenHorizontalEnd} label={strings.insertBelow} onSelect={insert("below")} />
-      <MenuItem icon={ArrowUp} label={strings.moveUp} disabled={first} onSelect={() => move(entry, "up")} />
-      <MenuItem icon={ArrowDown} label={strings.moveDown} disabled={last} onSelect={() => move(entry, "down")} />
+      <Items {...props} />
+    </Menu>
+  );
+}
+
+function Items({ sessionId, entry }: Props) {
+  const id = entry.entry_id;
+  const selected = selectedEntries(sessionId);
+  const entries = selected.some((other) => other.entry_id === id) ? selected : [entry];
+  const isSingle = entries.length === 1;
+  const isAtTop = entries[0]?.entry_id === entriesIn(sessionId)[0]?.entry_id;
+  const isAtEnd = entries.at(-1)?.entry_id === entriesIn(sessionId).at(-1)?.entry_id;
+  const hasCode = entries.some(({ cell }) => cell.kind === "code");
+
+  const item = (action: Action, icon: LucideIcon, label: string, disabled = false) => (
+    <MenuItem icon={icon} label={label} disabled={disabled} onSelect={() => perform(sessionId, action, id)} />
+  );
+  const insert = (side: "above" | "below") => () =>
+    enqueue(sessionId, (now) => insertBeside(sessionId, now.selected, side, { at: "end" }), id);
+  function convertTo(syntax: Syntax) {
+    const language = syntax === "markdown" ? undefined : syntax;
+    enqueue(sessionId, (now) => convert(sessionId, now.selected, language ? "code" : "markdown", language), id);
+  }
+
+  return (
+    <>
+      {!isSingle && <p className="eyebrow">{strings.selectedCount(entries.length)}</p>}
+      {!isSingle && item("run", Play, strings.runSelected, !hasCode)}
+      {isSingle && entry.cell.kind === "markdown" && item("edit", Pencil, strings.edit)}
+      {item("runAbove", ArrowUpToLine, strings.commands.runAbove, isAtTop)}
+      {item("runBelow", ArrowDownToLine, strings.commands.runBelow)}
+      {hasCode && item("clear", Eraser, strings.clear)}
+      {hasCode && isSingle && item("runs", History, strings.earlierRuns)}
+      {item("tags", Tag, strings.tags.open)}
+      <hr />
+      <MenuItem icon={BetweenHorizontalStart} label={strings.keys.insertAbove} onSelect={insert("above")} />
+      <MenuItem icon={BetweenHorizontalEnd} label={strings.keys.insertBelow} onSelect={insert("below")} />
+      {item("moveUp", ArrowUp, strings.moveUp, isAtTop)}
+      {item("moveDown", ArrowDown, strings.moveDown, isAtEnd)}
+      {item("cut", Scissors, strings.cut)}
+      {item("copy", Copy, strings.copy)}
+      {canPaste() && item("paste", ClipboardPaste, strings.paste)}
+      {item("merge", Merge, isSingle ? strings.mergeBelow : strings.merge, isSingle && isAtEnd)}
       <hr />
       {SYNTAXES.map((syntax) => (
         <MenuItem
           key={syntax}
           label={cellStrings.syntax[syntax]}
-          checked={syntax === syntaxOf(entry.cell)}
-          onSelect={() => runInSession((id) => changeSyntax(id, entry, syntax))}
+          checked={entries.every(({ cell }) => syntaxOf(cell) === syntax)}
+          onSelect={() => convertTo(syntax)}
         />
       ))}
       <hr />
-      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => runInSession((id) => remove(id, entry))} />
-    </Menu>
+      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => perform(sessionId, "delete", id)} />
+    </>
   );
 }

@@ -1,11 +1,11 @@
 // An entry's outputs. Until its present cell runs, they are those of its last run, and say so.
 import { CellState } from "@/entities/cell/CellState";
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { toggleFolded, useFolded } from "@/entities/notebook/store";
 import { Outputs } from "@/features/outputs/Outputs";
-import type { Cell } from "@/shared/api/bindings";
+import type { Cell, Entry } from "@/shared/api/bindings";
 import type { EarlierRun } from "./earlierRun";
 import { strings } from "./strings";
+import { setFolded, useIsFolded } from "./view";
 
 function captionOf(cell: Cell, earlier: EarlierRun): string | undefined {
   if (earlier.activity === "running") return cellStrings.earlierRunning;
@@ -14,18 +14,33 @@ function captionOf(cell: Cell, earlier: EarlierRun): string | undefined {
   return cellStrings.earlierOutputs;
 }
 
-export function EntryOutputs({ entryId, cell, earlier }: { entryId: string; cell: Cell; earlier?: EarlierRun }) {
+interface Props {
+  sessionId: string;
+  entry: Entry;
+  /** The entry's cell, with its live state. */
+  cell: Cell;
+  earlier?: EarlierRun;
+}
+
+/** A cell whose outputs were cleared keeps its status, but loses its number. */
+const isCleared = ({ cell, execution_count }: Entry) =>
+  cell.status !== null && cell.state_revision !== null && execution_count === null && cell.outputs.length === 0;
+
+export function EntryOutputs({ sessionId, entry, cell, earlier }: Props) {
   const shown = earlier?.cell ?? cell;
-  const folded = useFolded((all) => all[entryId] === true) && shown.outputs.length > 0;
-  if (folded) {
+  const isLoading = entry.omitted_bytes > 0;
+  const isFolded = useIsFolded(sessionId, entry.entry_id) && (shown.outputs.length > 0 || isLoading);
+  if (isFolded) {
     return (
       <div className="outputs">
-        <button className="link-button" onClick={() => toggleFolded(entryId)}>
+        <button className="link-button" onClick={() => setFolded(sessionId, [entry.entry_id], false)}>
           {strings.unfold}
         </button>
       </div>
     );
   }
+  if (isLoading) return <div className="outputs awaited" aria-busy />;
+  if (isCleared(entry)) return null;
   const caption = earlier && captionOf(cell, earlier);
   return (
     <div className={earlier && "earlier-outputs"} data-source={earlier?.cell.cell_id}>

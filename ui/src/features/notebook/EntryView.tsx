@@ -1,134 +1,138 @@
 // One notebook entry: its source, its state and its outputs.
-import { Play } from "lucide-react";
 import { memo, useEffect, useRef, type FocusEvent, type KeyboardEvent, type MouseEvent } from "react";
-import { CellState } from "@/entities/cell/CellState";
 import { useCell } from "@/entities/cell/store";
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { runOrRender, syntaxOf } from "@/entities/notebook/actions";
+import { neighbour, runOrRender, syntaxOf } from "@/entities/notebook/actions";
 import { edit, saveEdits, useEdit } from "@/entities/notebook/edits";
-import { select, useSelection } from "@/entities/notebook/store";
+import { setSelection, useSelection, type Selection } from "@/entities/notebook/store";
 import { CellCards } from "@/features/files/history/Cards";
 import { Note } from "@/features/outputs/Note";
 import type { Entry } from "@/shared/api/bindings";
-import { IconButton } from "@/shared/design/IconButton";
 import { Code } from "@/shared/editor/Code";
 import { Editor } from "@/shared/editor/Editor";
 import { runInBackground } from "@/shared/state/notices";
 import { split } from "./arranging";
 import { CellNotes } from "./CellNotes";
-import { perform } from "./commandMode";
+import { CellQuestions } from "./CellQuestions";
+import { enqueue, perform } from "./commandMode";
 import { useEarlierRun } from "./earlierRun";
+import { EntryHeader, Tags } from "./EntryHeader";
 import { EntryMenu } from "./EntryMenu";
 import { EntryOutputs } from "./EntryOutputs";
-import { keyReader } from "./keys";
+import { EntryConflict } from "./file/EntryConflict";
+import { useMarks } from "./find/store";
+import { onCommandKey } from "./keys";
 import { useChangedInputs } from "./stale";
 import { strings } from "./strings";
-import { UndoneTag } from "./UndoneTag";
+import { useOption } from "./view";
 
 interface Props {
   sessionId: string;
   entry: Entry;
-  first: boolean;
-  last: boolean;
+  /** Its position, from 1. */
+  number: number | undefined;
+  isSelected: boolean;
 }
 
-const actionOf = keyReader();
-
-export const EntryView = memo(function EntryView({ sessionId, entry, first, last }: Props) {
+export const EntryView = memo(function EntryView({ sessionId, entry, number, isSelected }: Props) {
   const id = entry.entry_id;
   const { cell, activity } = useCell(entry.cell, entry.activity);
   const code = useEdit(id) ?? cell.code;
   const selection = useSelection((selection) => (selection.id === id ? selection : undefined));
   const caret = selection?.caret;
-  const earlier = useEarlierRun(sessionId, cell, activity);
+  const earlier = useEarlierRun(sessionId, entry, cell, activity);
   const lastRun = earlier?.cell ?? cell;
-  const changed = useChangedInputs(id);
-  const stale = changed !== undefined && activity === "idle";
+  const changedInputs = useChangedInputs(id);
+  const staleNames = activity === "idle" ? changedInputs : undefined;
+  const marks = useMarks(id, code);
+  const hasLineNumbers = useOption("lineNumbers");
   const box = useRef<HTMLElement>(null);
   const syntax = syntaxOf(cell);
-  const label = strings.cell(cellStrings.syntax[syntax]);
-  const typeset = cell.kind === "markdown" && !caret;
+  const label = strings.cell(cellStrings.syntax[syntax], number);
+  // The match that is being looked at may be in the Markdown's source alone.
+  const isTypeset = cell.kind === "markdown" && !caret && !marks.some((mark) => mark.isCurrent);
+  const select = (more?: Omit<Selection, "id">) => setSelection(sessionId, { id, ...more });
 
   useEffect(() => {
-    if (!selection || selection.caret || box.current?.contains(document.activeElement)) return;
-    box.current?.focus({ preventScroll: true });
+    if (!selection || selection.caret || selection.keepsFocus) return;
+    if (!box.current?.contains(document.activeElement)) box.current?.focus({ preventScroll: true });
     box.current?.scrollIntoView({ block: "nearest" });
   }, [selection]);
 
   // An editor that is taken off the page gets no blur event.
-  const editing = caret !== undefined;
+  const isEditing = caret !== undefined;
   useEffect(() => {
-    if (!editing) return;
+    if (!isEditing) return;
     return () => runInBackground(saveEdits(sessionId));
-  }, [editing, sessionId]);
+  }, [isEditing, sessionId]);
 
   function onKeyDown(event: KeyboardEvent) {
-    const action = event.target === event.currentTarget ? actionOf(event.nativeEvent) : undefined;
-    if (action === undefined) return;
-    event.preventDefault();
-    perform(sessionId, action);
+    onCommandKey(event, (action) => perform(sessionId, action));
   }
 
   function onFocus(event: FocusEvent) {
-    if (event.target === event.currentTarget && (!selection || caret)) select(id);
+    if (event.target === event.currentTarget && (!isSelected || caret)) select({ keepsFocus: true });
   }
 
-  function startEditing(event: MouseEvent) {
+  /** A plain press leaves this cell selected alone. Its buttons act on all that are selected. */
+  function onMouseDown({ shiftKey, target, currentTarget }: MouseEvent) {
+    const isOnCell = target instanceof Element && currentTarget.contains(target) && !target.closest("button");
+    if (isOnCell && !shiftKey && useSelection.of(sessionId).anchorId) select({ keepsFocus: true });
+  }
+
+  function startEditing({ shiftKey, clientX, clientY }: MouseEvent) {
     // Do not start editing if the click selected text, which the user probably wants to copy.
-    if (getSelection()?.isCollapsed !== false) select(id, { at: { x: event.clientX, y: event.clientY } });
+    if (!shiftKey && getSelection()?.isCollapsed !== false) select({ caret: { at: { x: clientX, y: clientY } } });
   }
 
-  const menu = <EntryMenu entry={entry} first={first} last={last} />;
+  function leave(direction: -1 | 1) {
+    const next = neighbour(sessionId, entry, direction);
+    if (!next) return;
+    const at = direction < 0 ? "end" : "start";
+    setSelection(sessionId, { id: next.entry_id, caret: next.cell.kind === "markdown" ? undefined : { at } });
+  }
+
   return (
     <article
       ref={box}
-      className={typeset ? "entry note" : "entry"}
+      className={isTypeset ? "entry note" : "entry"}
       tabIndex={0}
       aria-label={label}
       data-status={cell.status}
       data-source={cell.cell_id}
       data-activity={earlier?.activity === "running" ? "running" : activity}
-      data-stale={stale}
+      data-stale={staleNames !== undefined}
       aria-current={selection !== undefined}
-      data-editing={editing}
+      data-selected={isSelected}
+      data-editing={isEditing}
+      data-has-match={marks.length > 0}
       onKeyDown={onKeyDown}
       onFocus={onFocus}
+      onMouseDown={onMouseDown}
     >
-      {typeset ? (
+      {isTypeset ? (
         <>
-          <div onDoubleClick={() => select(id, { at: "end" })}>
+          <div className="note-text" onDoubleClick={() => select({ caret: { at: "end" } })}>
             {code.trim() ? <Note text={code} entry={entry} /> : <p className="hint">{strings.emptyCell}</p>}
+            <Tags sessionId={sessionId} entry={entry} />
+            <EntryMenu sessionId={sessionId} entry={entry} />
           </div>
-          {menu}
+          <EntryConflict sessionId={sessionId} entry={entry} />
           {earlier && <CellNotes cell={earlier.cell} />}
         </>
       ) : (
         <>
-          <header>
-            <IconButton
-              icon={Play}
-              label={strings.run}
-              disabled={activity !== "idle"}
-              onClick={() => runOrRender(entry, false)}
-            />
-            <span className="entry-syntax">{cellStrings.syntax[syntax]}</span>
-            {cell.state_revision !== null && (
-              <span title={strings.revision(cell.state_revision)}>[{cell.state_revision}]</span>
-            )}
-            {cell.origin === "agent" && <span className="tag">{strings.agent}</span>}
-            <UndoneTag cellId={cell.cell_id} />
-            {code !== lastRun.code && (earlier || cell.status !== null) && (
-              <span className="tag skipped">{strings.edited}</span>
-            )}
-            {stale && (
-              <span className="tag stale truncate" title={strings.staleHint(changed)}>
-                {strings.stale(changed)}
-              </span>
-            )}
-            <span className="spacer" />
-            <CellState cell={cell} activity={activity} />
-            {menu}
-          </header>
+          <EntryHeader
+            sessionId={sessionId}
+            entry={entry}
+            cell={cell}
+            activity={activity}
+            lastRun={lastRun}
+            isEdited={
+              code !== lastRun.code && (earlier !== undefined || cell.status !== null || cell.outputs.length > 0)
+            }
+            staleNames={staleNames}
+          />
           {caret ? (
             <Editor
               sessionId={sessionId}
@@ -136,21 +140,26 @@ export const EntryView = memo(function EntryView({ sessionId, entry, first, last
               syntax={syntax}
               label={label}
               caret={caret}
-              onChange={(text) => edit(sessionId, id, text)}
-              onRun={(advance) => runOrRender(entry, advance)}
+              marks={marks}
+              hasLineNumbers={hasLineNumbers}
+              onChange={(text) => edit(sessionId, entry, text)}
+              onRun={(advance) => runOrRender(sessionId, [entry], advance)}
               onRunAndInsert={() => perform(sessionId, "runAndInsert")}
-              onSplit={(above, below) => runInBackground(split(sessionId, entry, above, below))}
+              onSplit={(above, below) => enqueue(sessionId, ({ head }) => head && split(sessionId, head, above, below))}
+              onLeave={leave}
               onBlur={() => runInBackground(saveEdits(sessionId))}
-              onEscape={() => select(id)}
+              onEscape={() => select()}
             />
           ) : (
             <div className="entry-source" onClick={startEditing}>
-              <Code code={code} syntax={syntax} />
+              <Code code={code} syntax={syntax} marks={marks} hasLineNumbers={hasLineNumbers} />
             </div>
           )}
-          <EntryOutputs entryId={id} cell={cell} earlier={earlier} />
+          <EntryConflict sessionId={sessionId} entry={entry} />
+          <EntryOutputs sessionId={sessionId} entry={entry} cell={cell} earlier={earlier} />
           <CellCards cell={lastRun} />
-          <CellNotes cell={lastRun} again={{ sessionId, onRun: () => runOrRender(entry, false) }} />
+          <CellQuestions sessionId={sessionId} entryId={id} />
+          <CellNotes cell={lastRun} again={{ sessionId, onRun: () => runOrRender(sessionId, [entry], false) }} />
         </>
       )}
     </article>

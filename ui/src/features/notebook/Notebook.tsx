@@ -1,118 +1,132 @@
 // The pane of cells, the agent's and the user's.
-import { ChevronsRight, Ellipsis, NotebookPen, RotateCcw, Undo2 } from "lucide-react";
-import { useMemo, useRef, useState } from "react";
-import { runEntries, type Syntax } from "@/entities/notebook/actions";
-import { areImported, loadEarlier, pagerOf, useEntries, useSelection } from "@/entities/notebook/store";
-import { runInSession } from "@/entities/session/store";
-import { KernelBar } from "@/features/kernels/KernelBar";
+import { useEffect, useMemo, useRef, useState, type RefObject } from "react";
+import { useShallow } from "zustand/react/shallow";
+import type { Syntax } from "@/entities/notebook/actions";
+import { saveWithEdits } from "@/entities/notebook/file";
+import { useEntryForCards } from "@/entities/notebook/questions";
+import { useSession } from "@/entities/notebook/session";
+import { loadWholeNotebookSoon, pagerOf, selectedRange, useEntries, useSelection } from "@/entities/notebook/store";
 import { KernelNotices } from "@/features/kernels/KernelNotices";
 import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
-import { Menu, MenuItem } from "@/shared/design/Menu";
-import { runInBackground } from "@/shared/state/notices";
+import { usePane, usePaneSave } from "@/shared/navigation/pane";
+import { lazyComponent } from "@/shared/state/lazyComponent";
 import { SessionScope, useOpenSessionId, useSessionId } from "@/shared/state/shownSessions";
-import { restore } from "./arranging";
+import { Questions, useHasCards, type PermissionCard } from "./CellQuestions";
 import { ConfirmRestart } from "./ConfirmRestart";
-import { useDeleted } from "./deleted";
 import { DeletedRun } from "./DeletedRun";
-import { EntryView } from "./EntryView";
+import { EmptyNotebook } from "./EmptyNotebook";
+import { EntryRow } from "./EntryRow";
+import { FileNotices } from "./file/FileNotices";
+import { FindBar } from "./find/FindBar";
 import "./notebook.css";
+import { Outline } from "./Outline";
 import { Prompt } from "./Prompt";
+import { RunNotice, WaitingNotice } from "./RunNotices";
 import { strings } from "./strings";
+import { Toolbar } from "./Toolbar";
+import { useDialog, useOption } from "./view";
 
 const ESTIMATED_ENTRY_PX = 130;
 
-/** Without `sessionId`, it shows the open session's notebook. */
-export function Notebook({ sessionId }: { sessionId?: string | null }) {
+const Dialogs = lazyComponent(async () => (await import("./Dialogs")).Dialogs);
+
+interface Props {
+  /** Without it, the open session's notebook is shown. */
+  sessionId?: string | null;
+  /** Draws a request for permission at its cell. */
+  PermissionCard?: PermissionCard;
+}
+
+export function Notebook({ sessionId, PermissionCard }: Props) {
   const enclosing = useSessionId();
   return (
     <SessionScope sessionId={sessionId === undefined ? enclosing : sessionId}>
-      <NotebookPane />
+      <NotebookPane Card={PermissionCard} />
     </SessionScope>
   );
 }
 
-function NotebookPane() {
+function NotebookPane({ Card }: { Card?: PermissionCard }) {
   const sessionId = useSessionId();
-  const { entries, next, loaded } = useEntries();
-  const [syntax, setSyntax] = useState<Syntax>("python");
-  const keys = useMemo(() => entries.map((entry) => entry.entry_id), [entries]);
-  const selectedId = useSelection((selection) => selection.id);
-  const { target } = pagerOf(sessionId ?? "").revealer.useTarget();
+  const isLoaded = useEntries(({ loaded }) => loaded);
+  const isWhole = useEntries(({ next }) => next === null);
+  const isEmpty = useEntries(({ entries }) => entries.length === 0);
+  const ownLanguage = useSession()?.language ?? "python";
+  const [chosenSyntax, setSyntax] = useState<Syntax>();
+  const syntax = chosenSyntax ?? ownLanguage;
+  const hasOutline = useOption("outline");
+  const dialog = useDialog();
   const feed = useRef<LongFeedHandle>(null);
-  const language = syntax === "r" ? "r" : "python";
-  const deleted = useDeleted(sessionId);
-  const empty = entries.length === 0;
-  // An imported notebook opens at its top. Any other opens at its end, where the work stopped.
-  const startsAtTop = next === null && areImported(entries);
+
+  const runningId = useEntryForCards(sessionId ?? "", usePane().isVisible && Card !== undefined);
+  const askingId = useHasCards(sessionId ?? "") ? runningId : undefined;
+  const questions = useMemo(() => (askingId && Card ? { entryId: askingId, Card } : null), [askingId, Card]);
+
+  usePaneSave(() => sessionId !== null && saveWithEdits(sessionId));
+  useEffect(() => {
+    if (sessionId === null || isWhole) return;
+    const cancel = loadWholeNotebookSoon(sessionId);
+    return () => cancel();
+  }, [sessionId, isWhole]);
+
   return (
     <section className="pane notebook" aria-label={strings.pane}>
-      <header className="pane-header">
-        <KernelBar wanted={language} />
-        <span className="spacer" />
-        <button className="button quiet small run-all" disabled={empty} onClick={() => runEntries(null)}>
-          <ChevronsRight />
-          {strings.runAll}
-        </button>
-        <Menu label={strings.more} className="icon-button" trigger={<Ellipsis />}>
-          <MenuItem
-            icon={RotateCcw}
-            label={strings.restartAndRun}
-            detail={strings.restartDetail}
-            disabled={empty}
-            onSelect={() => runEntries(null, true)}
-          />
-          <MenuItem
-            icon={Undo2}
-            label={strings.keys.restore}
-            disabled={deleted.length === 0}
-            onSelect={() => runInSession(restore)}
-          />
-        </Menu>
-      </header>
+      <Toolbar sessionId={sessionId} language={syntax === "markdown" ? ownLanguage : syntax} />
       <KernelNotices />
-      {sessionId !== null && <DeletedRun sessionId={sessionId} />}
-      {sessionId === null || empty || !loaded ? (
-        <div className="pane-empty">{(loaded || sessionId === null) && <Empty />}</div>
-      ) : (
-        <div className="entries" onFocus={() => feed.current?.stopFollowing()}>
-          <LongFeed
-            key={sessionId}
-            ref={feed}
-            keys={keys}
-            estimatedRowHeight={ESTIMATED_ENTRY_PX}
-            fromTop={startsAtTop}
-            pinnedKey={selectedId}
-            target={target}
-            onNearTop={() => runInBackground(loadEarlier(sessionId))}
-          >
-            {(index) => {
-              const entry = entries[index];
-              return (
-                entry && (
-                  <EntryView
-                    sessionId={sessionId}
-                    entry={entry}
-                    first={index === 0}
-                    last={index === entries.length - 1}
-                  />
-                )
-              );
-            }}
-          </LongFeed>
-        </div>
+      {sessionId !== null && (
+        <>
+          <FindBar sessionId={sessionId} />
+          <FileNotices sessionId={sessionId} />
+          <DeletedRun sessionId={sessionId} />
+          <RunNotice sessionId={sessionId} />
+        </>
       )}
-      <Prompt syntax={syntax} onSyntax={setSyntax} onRun={() => feed.current?.follow()} />
+      <div className="notebook-body">
+        {hasOutline && sessionId !== null && !isEmpty && <Outline sessionId={sessionId} />}
+        <div className="notebook-cells">
+          {sessionId === null || isEmpty || !isLoaded ? (
+            <div className="pane-empty">
+              {(isLoaded || sessionId === null) && <EmptyNotebook sessionId={sessionId} />}
+            </div>
+          ) : (
+            <Questions value={questions}>
+              <Cells key={sessionId} sessionId={sessionId} feed={feed} />
+              <WaitingNotice sessionId={sessionId} />
+            </Questions>
+          )}
+          <Prompt syntax={syntax} onSyntax={setSyntax} onRun={() => feed.current?.follow()} />
+        </div>
+      </div>
       {sessionId === useOpenSessionId() && <ConfirmRestart />}
+      {sessionId !== null && dialog && <Dialogs sessionId={sessionId} dialog={dialog} />}
     </section>
   );
 }
 
-function Empty() {
+function Cells({ sessionId, feed }: { sessionId: string; feed: RefObject<LongFeedHandle | null> }) {
+  // A change within a cell renders only its row.
+  const ids = useEntries(useShallow(({ entries }) => entries.map((entry) => entry.entry_id)));
+  const startsAtTop = useEntries((state) => state.startsAtTop);
+  const selection = useSelection();
+  const [from, to] = selectedRange(ids, selection);
+  const { target } = pagerOf(sessionId).revealer.useTarget();
   return (
-    <div className="notebook-empty">
-      <NotebookPen />
-      <h2>{strings.emptyTitle}</h2>
-      <p>{strings.emptyText}</p>
+    <div className="entries" data-has-range={to - from > 1} onFocus={() => feed.current?.stopFollowing()}>
+      <LongFeed
+        ref={feed}
+        keys={ids}
+        estimatedRowHeight={ESTIMATED_ENTRY_PX}
+        fromTop={startsAtTop}
+        pinnedKey={selection.id}
+        target={target}
+        // The whole notebook is on its way already.
+        onNearTop={() => undefined}
+      >
+        {(index) => <EntryRow sessionId={sessionId} index={index} isSelected={index >= from && index < to} />}
+      </LongFeed>
+      <p className="spoken" role="status">
+        {to - from > 1 && strings.selectedCount(to - from)}
+      </p>
     </div>
   );
 }

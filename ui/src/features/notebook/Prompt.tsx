@@ -30,7 +30,7 @@ export function Prompt(props: { syntax: Syntax; onSyntax: (syntax: Syntax) => vo
   }
 
   return (
-    <div className="composer prompt" onFocus={() => useSelection.getState().id !== PROMPT && select(null)}>
+    <div className="composer prompt" onFocus={() => useSelection.of(sessionId).id !== PROMPT && select(null)}>
       <Editor
         sessionId={sessionId}
         value={code}

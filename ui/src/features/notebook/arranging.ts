@@ -1,125 +1,177 @@
-// Inserting, deleting, copying, merging and splitting cells. No step drops text before it is safe elsewhere.
-import { hasRun } from "@/entities/cell/reducer";
-import { isAnyRunning } from "@/entities/cell/store";
-import { neighbour } from "@/entities/notebook/actions";
-import { codeOf, edit, saveEdits } from "@/entities/notebook/edits";
-import { putEntry } from "@/entities/notebook/reducer";
-import { PROMPT, select, useEntries, entryMirror } from "@/entities/notebook/store";
-import { ensureSession } from "@/entities/session/store";
-import { call } from "@/shared/api/backend";
+// Inserting, deleting, copying, moving, merging and splitting cells. No step drops text before it is safe elsewhere.
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { languageAt, neighbour } from "@/entities/notebook/actions";
+import { codeOf } from "@/entities/notebook/edits";
+import {
+  entriesIn,
+  findEntry,
+  indexOfEntry,
+  NO_CELL,
+  selectedEntries,
+  setSelection,
+  useSelection,
+} from "@/entities/notebook/store";
 import type { Cell, Entry } from "@/shared/api/bindings";
-import { isRefusal } from "@/shared/api/refusal";
 import type { Caret } from "@/shared/editor/Editor";
-import { upsert } from "@/shared/state/collections";
-import { deletedIn, setDeleted, type Deleted } from "./deleted";
+import { arrange, restoring, stacksOf, travel, type Change, type Content } from "./changes";
+import { deletedIn } from "./deleted";
+import { strings } from "./strings";
 
-type Text = Pick<Entry["cell"], "code" | "kind" | "language">;
-
-const textOf = (entry: Entry): Text => ({ code: codeOf(entry), kind: entry.cell.kind, language: entry.cell.language });
-
-/** The cell clipboard, shared by all sessions. Pasting a cut cell restores that cell, so it keeps its outputs. */
-let copied: { text: Text; cutCellId?: string } | undefined;
-
-async function addEntry(request: (sessionId: string) => Promise<Entry>, caret?: Caret) {
-  const sessionId = await ensureSession();
-  const added = await entryMirror.load(
-    sessionId,
-    request(sessionId),
-    // Insert it first, since `putEntry` ignores an unknown entry above the first loaded one.
-    (state, added) => putEntry({ ...state, entries: upsert(state.entries, added, (entry) => entry.entry_id) }, added),
-  );
-  if (added) select(added.entry_id, caret);
-  return added;
+/** An attachment belongs to its cell, so text that leaves the cell takes the image along as a data URL. */
+function withImages(code: string, { attachments }: Entry): string {
+  // The longest name goes first, since another may be the start of it.
+  const names = Object.keys(attachments).toSorted((a, b) => b.length - a.length);
+  const inline = (text: string, name: string) =>
+    [name, encodeURI(name)].reduce((all, form) => all.split(`attachment:${form}`).join(attachments[name]), text);
+  return names.reduce(inline, code);
 }
 
-const insert = (text: Text, before: string | undefined, caret?: Caret) =>
-  addEntry((session_id) => call("insert_cell", { session_id, before, ...text }), caret);
-
-export function insertBeside(entry: Entry, side: "above" | "below", caret?: Caret) {
-  const before = (side === "above" ? entry : neighbour(entry, 1))?.entry_id;
-  return insert({ code: "", kind: "code", language: entry.cell.language }, before, caret);
+function contentOf(entry: Entry): Content {
+  const { kind, language } = entry.cell;
+  return { code: withImages(codeOf(entry), entry), kind, language, tags: entry.tags };
 }
 
-/** The cells that `cell` replaced before they had ended. One of them may still be running, or be queued. */
-async function unfinishedBefore(session_id: string, cell: Cell): Promise<string[]> {
-  if (cell.replaces === null || hasRun(cell) || !isAnyRunning()) return [];
-  const older = await call("get_cell", { session_id, cell_id: cell.replaces });
-  return older.status === null ? [older.cell_id, ...(await unfinishedBefore(session_id, older))] : [];
+const deleting = ({ entry_id }: Entry): Change => ({ type: "delete", entryId: entry_id });
+
+export function rewriting(entry: Entry, to: string): Change {
+  return { type: "rewrite", entryId: entry.entry_id, from: codeOf(entry), to };
 }
 
-/** Returns the id of the cell that the entry held. Its edits are stored first, so that they come back with it. */
-async function deleteEntry(sessionId: string, entry: Entry): Promise<string> {
-  const entryId = entry.entry_id;
-  const before = neighbour(entry, 1)?.entry_id;
-  await saveEdits(sessionId);
-  const { cell } = useEntries.getState().entries.find((other) => other.entry_id === entryId) ?? entry;
-  const cellId = cell.cell_id;
-  const earlierIds = await unfinishedBefore(sessionId, cell);
-  await call("delete_cell", { session_id: sessionId, entry_id: entryId });
-  setDeleted(sessionId, [...deletedIn(sessionId), { entryId, cellId, earlierIds, before }]);
-  // Remove it now, so that the next key press cannot act on it before its event arrives.
-  entryMirror.update(sessionId, (state) => ({
-    ...state,
-    entries: state.entries.filter((other) => other.entry_id !== entryId),
-  }));
-  return cellId;
+function beside(sessionId: string, entries: Entry[], side: "above" | "below", distance = 1): Entry | undefined {
+  const edge = entries.at(side === "above" ? 0 : -1);
+  return edge && neighbour(sessionId, edge, side === "above" ? -distance : distance);
 }
 
-export function remove(sessionId: string, entry: Entry) {
-  const next = (neighbour(entry, 1) ?? neighbour(entry, -1))?.entry_id;
+/** Selects all of them if they lie together, and otherwise the first. */
+function selectTouched(sessionId: string, entryIds: string[], caret?: Caret) {
+  const indexes = [...new Set(entryIds)].map((id) => indexOfEntry(sessionId, id)).toSorted((a, b) => a - b);
+  const [first] = indexes;
+  if (first === undefined) return;
+  const idAt = (index: number) => entriesIn(sessionId)[index]?.entry_id;
+  const last = first + indexes.length - 1;
+  const anchorId = last > first && indexes.at(-1) === last ? idAt(last) : undefined;
+  setSelection(sessionId, { id: idAt(first) ?? null, anchorId, caret });
+}
+
+export async function insertBeside(sessionId: string, entries: Entry[], side: "above" | "below", caret?: Caret) {
+  const edge = entries.at(side === "above" ? 0 : -1);
+  if (!edge) return;
+  const before = (side === "above" ? edge : neighbour(sessionId, edge, 1))?.entry_id;
+  const content: Content = { code: "", kind: "code", language: languageAt(sessionId, edge.cell) };
+  selectTouched(sessionId, await arrange(sessionId, [{ type: "insert", content, before }]), caret);
+}
+
+export async function remove(sessionId: string, entries: Entry[]) {
+  if (entries.length === 0) return;
+  const next = beside(sessionId, entries, "below") ?? beside(sessionId, entries, "above");
   // The focus moves first, or a key pressed meanwhile would go nowhere.
-  select(next ?? PROMPT, next ? undefined : { at: "end" });
-  return deleteEntry(sessionId, entry);
-}
-
-async function restoreAt(sessionId: string, deleted: Deleted, before: string | undefined) {
-  const others = () => deletedIn(sessionId).filter((other) => other.cellId !== deleted.cellId);
-  try {
-    const added = await addEntry((session_id) => call("restore_cell", { session_id, cell_id: deleted.cellId, before }));
-    setDeleted(
-      sessionId,
-      others().map((other) => (other.before === deleted.entryId ? { ...other, before: added?.entry_id } : other)),
-    );
-  } catch (error) {
-    // Forget a cell that is already restored, or it would block restoring those deleted before it.
-    if (isRefusal(error, "invalid")) setDeleted(sessionId, others());
-    throw error;
-  }
+  setSelection(sessionId, { id: next?.entry_id ?? NO_CELL });
+  await arrange(sessionId, entries.map(deleting));
 }
 
 /** Brings back a deleted cell with its outputs: by default, the last one. */
 export async function restore(sessionId: string, cellId?: string) {
   const deleted = deletedIn(sessionId).findLast((other) => cellId === undefined || other.cellId === cellId);
-  const before = useEntries.getState().entries.find((entry) => entry.entry_id === deleted?.before)?.entry_id;
-  if (deleted) await restoreAt(sessionId, deleted, before);
+  if (deleted) selectTouched(sessionId, await arrange(sessionId, [restoring(deleted)]));
 }
 
-export function copy(entry: Entry) {
-  copied = { text: textOf(entry) };
+export async function undoOrRedo(sessionId: string, direction: "undo" | "redo") {
+  const step = stacksOf(sessionId)[direction].at(-1) ?? [];
+  const leaving = new Set(step.flatMap((change) => (change.type === "delete" ? [change.entryId] : [])));
+  const { id } = useSelection.of(sessionId);
+  if (id !== null && leaving.has(id)) {
+    const entries = entriesIn(sessionId);
+    const index = indexOfEntry(sessionId, id);
+    const stays = (entry: Entry) => !leaving.has(entry.entry_id);
+    const next = entries.slice(0, index).findLast(stays) ?? entries.find(stays);
+    setSelection(sessionId, { id: next?.entry_id ?? NO_CELL });
+  }
+  selectTouched(sessionId, await travel(sessionId, direction));
 }
 
-export async function cut(sessionId: string, entry: Entry) {
-  const text = textOf(entry);
-  copied = { text, cutCellId: await remove(sessionId, entry) };
+/** The cell clipboard, shared by all sessions. Pasting a cut cell restores that cell, so it keeps its outputs. */
+let clipboard: { content: Content; cut?: { sessionId: string; entryId: string; cellId: string } }[] = [];
+
+export const canPaste = () => clipboard.length > 0;
+
+export function copy(entries: Entry[]) {
+  if (entries.length > 0) clipboard = entries.map((entry) => ({ content: contentOf(entry) }));
 }
 
-export async function paste(sessionId: string, entry: Entry) {
-  const before = neighbour(entry, 1)?.entry_id;
-  const deleted = deletedIn(sessionId).find((other) => other.cellId === copied?.cutCellId);
-  if (deleted) await restoreAt(sessionId, deleted, before);
-  else if (copied) await insert(copied.text, before);
+export async function cut(sessionId: string, entries: Entry[]) {
+  if (entries.length === 0) return;
+  clipboard = entries.map((entry) => ({
+    content: contentOf(entry),
+    cut: { sessionId, entryId: entry.entry_id, cellId: entry.cell.cell_id },
+  }));
+  await remove(sessionId, entries);
 }
 
-export async function merge(sessionId: string, entry: Entry) {
-  const below = neighbour(entry, 1);
-  if (!below) return;
-  edit(sessionId, entry.entry_id, [codeOf(entry), codeOf(below)].filter(Boolean).join("\n\n"));
-  await deleteEntry(sessionId, below);
+export async function paste(sessionId: string, entries: Entry[]) {
+  const before = beside(sessionId, entries, "below")?.entry_id;
+  const changes = clipboard.map(({ content, cut }): Change => {
+    const isAbsent = cut?.sessionId === sessionId && !findEntry(sessionId, cut.entryId);
+    if (!isAbsent) return { type: "insert", content, before };
+    return { type: "restore", entryId: cut.entryId, cellId: cut.cellId, before };
+  });
+  selectTouched(sessionId, await arrange(sessionId, changes));
+}
+
+/** `before` is not one of the entries. Without it, they go to the end. */
+export async function moveBefore(sessionId: string, entries: Entry[], before: Entry | undefined) {
+  if (before?.entry_id === beside(sessionId, entries, "below")?.entry_id) return;
+  const changes = entries.map(({ entry_id }): Change => ({
+    type: "move",
+    entryId: entry_id,
+    before: before?.entry_id,
+  }));
+  selectTouched(sessionId, await arrange(sessionId, changes));
+}
+
+/** The neighbour moves past the selected cells, which is one change however many they are. */
+export async function moveSelected(sessionId: string, side: "above" | "below") {
+  const entries = selectedEntries(sessionId);
+  const passed = beside(sessionId, entries, side);
+  if (!passed) return;
+  if (entries.length === 1) {
+    return moveBefore(sessionId, entries, side === "above" ? passed : beside(sessionId, entries, "below", 2));
+  }
+  const before = side === "above" ? beside(sessionId, entries, "below") : entries[0];
+  await arrange(sessionId, [{ type: "move", entryId: passed.entry_id, before: before?.entry_id }]);
+  // A new selection brings the cells back into view.
+  setSelection(sessionId, { ...useSelection.of(sessionId) });
+}
+
+/** Without `language`, code keeps its own and text takes the notebook's. */
+export async function convert(sessionId: string, entries: Entry[], kind: Cell["kind"], language?: Cell["language"]) {
+  const changes = entries.flatMap(({ entry_id, cell }): Change[] => {
+    const wanted = language ?? (kind === "code" ? languageAt(sessionId, cell) : cell.language);
+    if (cell.kind === kind && cell.language === wanted) return [];
+    return [{ type: "convert", entryId: entry_id, kind, language: wanted }];
+  });
+  await arrange(sessionId, changes);
+}
+
+/** One cell merges with the cell below it. */
+export async function merge(sessionId: string, selected: Entry[]) {
+  const below = selected.length === 1 ? beside(sessionId, selected, "below") : undefined;
+  const entries = below ? [...selected, below] : selected;
+  const [first, ...rest] = entries;
+  if (!first || rest.length === 0) return;
+  const [one, other] = new Set(entries.flatMap(({ cell }) => (cell.kind === "code" ? [cell.language] : [])));
+  if (one && other) throw new Error(strings.mixedLanguages(cellStrings.syntax[one], cellStrings.syntax[other]));
+  const code = [codeOf(first), ...rest.map((entry) => contentOf(entry).code)].filter(Boolean).join("\n\n");
+  setSelection(sessionId, { id: first.entry_id });
+  await arrange(sessionId, [rewriting(first, code), ...rest.map(deleting)]);
 }
 
 export async function split(sessionId: string, entry: Entry, above: string, below: string) {
-  const rest = { ...textOf(entry), code: below.replace(/^\n+/, "") };
-  await insert(rest, neighbour(entry, 1)?.entry_id, { at: "start" });
-  edit(sessionId, entry.entry_id, above.replace(/\n+$/, ""));
-  await saveEdits(sessionId);
+  const { kind, language } = entry.cell;
+  const content = { code: withImages(below.replace(/^\n+/, ""), entry), kind, language };
+  const touched = await arrange(sessionId, [
+    { type: "insert", content, before: neighbour(sessionId, entry, 1)?.entry_id },
+    rewriting(entry, above.replace(/\n+$/, "")),
+  ]);
+  const added = touched.filter((id) => id !== entry.entry_id);
+  selectTouched(sessionId, added, { at: "start" });
 }

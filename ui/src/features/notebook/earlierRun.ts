@@ -1,9 +1,9 @@
 // Finds the last run of an entry whose present cell has not run, because it was edited, skipped or is still queued.
 import { useEffect, useState } from "react";
 import { hasRun } from "@/entities/cell/reducer";
-import { useFirstRun } from "@/entities/cell/store";
+import { useCellIfKnown } from "@/entities/cell/store";
 import { call } from "@/shared/api/backend";
-import type { Activity, Cell } from "@/shared/api/bindings";
+import type { Activity, Cell, Entry } from "@/shared/api/bindings";
 import { unlessGone } from "@/shared/api/refusal";
 import { runInBackground } from "@/shared/state/notices";
 
@@ -12,37 +12,34 @@ export interface EarlierRun {
   activity: Activity;
 }
 
-/** The known cells that `cell` replaced, newest first and back to one that ran, and the id of the next unknown one. */
-function replacedBy(cell: Cell, known: Record<string, Cell>): { cells: Cell[]; unknownId: string | null } {
-  const cells: Cell[] = [];
-  let newer = cell;
-  while (!hasRun(newer) && newer.replaces !== null) {
-    const older = known[newer.replaces];
-    if (!older) return { cells, unknownId: newer.replaces };
-    cells.push(older);
-    newer = older;
-  }
-  return { cells, unknownId: null };
-}
-
-/** A finished run is returned only for an idle code cell. A running one always is, since it may ask for input. */
-export function useEarlierRun(sessionId: string, cell: Cell, activity: Activity): EarlierRun | undefined {
-  // The entry's own cells are remembered, so that outputs stay on the page without a gap when an edit is stored.
-  const [known, setKnown] = useState<Record<string, Cell>>({});
-  const { cells, unknownId } = replacedBy(cell, known);
-  const remembered = known[cell.cell_id];
-  if (!remembered || cell.status !== remembered.status || hasRun(cell) !== hasRun(remembered)) {
-    setKnown(Object.fromEntries([cell, ...cells].map((other) => [other.cell_id, other])));
+/**
+ * `cell` and `activity` are the entry's, with their live state. A finished run is returned only for an idle code cell.
+ * A running one always is, since it may ask for input.
+ */
+export function useEarlierRun(sessionId: string, entry: Entry, cell: Cell, activity: Activity): EarlierRun | undefined {
+  // The entry's own run is remembered, so that outputs stay on the page without a gap when an edit is stored.
+  const [known, setKnown] = useState<Cell>();
+  const hasOwnRun = hasRun(cell) && entry.omitted_bytes === 0;
+  if (hasOwnRun && (known?.cell_id !== cell.cell_id || known.status !== cell.status || known.usage !== cell.usage)) {
+    setKnown(cell);
   }
 
-  const missingId = cell.kind === "code" ? unknownId : null;
+  // The backend names no earlier run for a cell that has become Markdown, though that run may not have ended.
+  const lastOwnId = cell.kind === "code" ? null : (known?.cell_id ?? null);
+  const earlierId = hasRun(cell) ? null : (entry.earlier_cell_id ?? lastOwnId);
+  const isKnown = known?.cell_id === earlierId;
+  const missingId = isKnown ? null : earlierId;
   useEffect(() => {
     if (missingId === null) return;
-    const remember = (older: Cell) => setKnown((all) => ({ ...all, [older.cell_id]: older }));
+    let isWanted = true;
+    const remember = (older: Cell) => isWanted && setKnown(older);
     runInBackground(call("get_cell", { session_id: sessionId, cell_id: missingId }).then(remember, unlessGone));
+    return () => {
+      isWanted = false;
+    };
   }, [sessionId, missingId]);
 
-  const run = useFirstRun(cells);
+  const run = useCellIfKnown(isKnown ? known : undefined);
   const isIdle = cell.kind === "code" && activity === "idle";
   return isIdle || run?.activity === "running" ? run : undefined;
 }

@@ -1,10 +1,11 @@
 // Jupyter's keyboard shortcuts, and the matching of key presses to them.
+import type { KeyboardEvent as ReactKeyboardEvent } from "react";
 import { strings } from "./strings";
 
-export type Action = keyof typeof strings.keys;
+export type KeyAction = keyof typeof strings.keys;
 
 /** Each action's alternative shortcuts. A space separates successive presses, and Ctrl also stands for ⌘. */
-const KEYS: Record<Action, string[]> = {
+const KEYS: Record<KeyAction, string[]> = {
   edit: ["Enter"],
   leave: ["Esc"],
   runAndAdvance: ["Shift+Enter"],
@@ -12,10 +13,18 @@ const KEYS: Record<Action, string[]> = {
   runAndInsert: ["Alt+Enter"],
   previous: ["↑", "K"],
   next: ["↓", "J"],
+  first: ["Home"],
+  last: ["End"],
+  extendUp: ["Shift+↑", "Shift+K"],
+  extendDown: ["Shift+↓", "Shift+J"],
+  selectAll: ["Ctrl+A"],
+  moveUp: ["Ctrl+Shift+↑"],
+  moveDown: ["Ctrl+Shift+↓"],
   insertAbove: ["A"],
   insertBelow: ["B"],
   delete: ["D D"],
-  restore: ["Z"],
+  undo: ["Z"],
+  redo: ["Shift+Z"],
   cut: ["X"],
   copy: ["C"],
   paste: ["V"],
@@ -26,9 +35,14 @@ const KEYS: Record<Action, string[]> = {
   interrupt: ["I I"],
   restart: ["0 0"],
   fold: ["O"],
+  lineNumbers: ["Shift+L", "L"],
+  find: ["Ctrl+F"],
 };
 
-const ACTIONS = Object.keys(KEYS) as Action[];
+/** Only these repeat while their key is held down. Otherwise one cell after another could be deleted. */
+const REPEATING: KeyAction[] = ["previous", "next", "extendUp", "extendDown"];
+
+const ACTIONS = Object.keys(KEYS) as KeyAction[];
 
 /** For a sheet of shortcuts. Single letters work on a selected cell that is not being edited. */
 export const notebookKeys = (): { keys: string[]; label: string }[] =>
@@ -52,7 +66,7 @@ function nameOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Press): strin
 }
 
 /** Gives the action that each press completes, if any. */
-export function keyReader(): (press: Press) => Action | undefined {
+function keyReader(): (press: Press) => KeyAction | undefined {
   let last: { name: string; at: number } | undefined;
   return (press) => {
     const name = nameOf(press);
@@ -61,7 +75,18 @@ export function keyReader(): (press: Press) => Action | undefined {
       (candidate) => KEYS[candidate].includes(name) || (twice && KEYS[candidate].includes(`${name} ${name}`)),
     );
     last = action ? undefined : { name, at: press.timeStamp };
-    // A key that is held down must not delete one cell after another.
-    return press.repeat && action !== "previous" && action !== "next" ? undefined : action;
+    return action && press.repeat && !REPEATING.includes(action) ? undefined : action;
   };
+}
+
+const actionOf = keyReader();
+
+export const isKeyFor = (action: KeyAction, press: Press) => KEYS[action].includes(nameOf(press));
+
+/** Handles a key that is pressed on the element itself, and not in a field or a button inside it. */
+export function onCommandKey(event: ReactKeyboardEvent, perform: (action: KeyAction) => void) {
+  const action = event.target === event.currentTarget ? actionOf(event.nativeEvent) : undefined;
+  if (action === undefined) return;
+  event.preventDefault();
+  perform(action);
 }

@@ -3,15 +3,17 @@ import { closeBrackets, closeBracketsKeymap, closeCompletion, completionStatus }
 import { defaultKeymap, history, historyKeymap, indentLess, indentMore } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { Compartment, EditorState, Prec } from "@codemirror/state";
-import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
+import { Decoration, EditorView, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { useHighlight } from "./Code";
 import { completion } from "./completion";
 import type { Props } from "./Editor";
+import { classesOfMark } from "./runs";
 import { signatureHelp } from "./signature";
 import { strings } from "./strings";
 
 const mode = new Compartment();
+const marking = new Compartment();
 
 /** Otherwise Escape would only cancel a completion that is not visible yet, and the next command key would be typed. */
 function cancelPendingCompletion(editor: EditorView) {
@@ -22,19 +24,49 @@ function cancelPendingCompletion(editor: EditorView) {
 const unlessEmpty = (command: (editor: EditorView) => boolean) => (editor: EditorView) =>
   editor.state.doc.length > 0 && command(editor);
 
+/** Whether the cursor is on the first (-1) or the last (1) line, as the lines are wrapped on screen. */
+function isAtEdge(editor: EditorView, direction: -1 | 1): boolean {
+  const { doc, selection } = editor.state;
+  const cursor = editor.coordsAtPos(selection.main.head, selection.main.assoc || 1);
+  const edge = editor.coordsAtPos(direction < 0 ? 0 : doc.length);
+  return (
+    selection.main.empty && cursor !== null && edge !== null && cursor.top < edge.bottom && edge.top < cursor.bottom
+  );
+}
+
+/** CodeMirror holds only line feeds. A cell from Windows keeps its own line ends, so that a click changes no file. */
+const withLineFeeds = (text: string) => text.replace(/\r\n?/g, "\n");
+
+/** The smallest change that turns one text into the other, so that the cursor stays where it is. */
+function changeBetween(old: string, text: string) {
+  const shorter = Math.min(old.length, text.length);
+  let from = 0;
+  while (from < shorter && old[from] === text[from]) from++;
+  let tail = 0;
+  while (tail < shorter - from && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+  return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
+}
+
 export function CodeMirror(props: Props) {
-  const { sessionId, value, syntax, label, hint = "", caret } = props;
-  const { onChange, onRun, onRunAndInsert, onSplit, onBlur, onEscape } = props;
+  const { sessionId, value, syntax, label, hint = "", caret, marks, hasLineNumbers } = props;
+  const { onChange, onRun, onRunAndInsert, onSplit, onLeave, onBlur, onEscape } = props;
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const grammars = useHighlight();
   const firstValue = useRef(value);
-  const changed = useEffectEvent((text: string) => text !== value && onChange(text));
+  const changed = useEffectEvent((text: string) => {
+    if (text !== withLineFeeds(value)) onChange(value.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text);
+  });
   const run = useEffectEvent(onRun);
   const runAndInsert = useEffectEvent(() => (onRunAndInsert ? onRunAndInsert() : onRun(true)));
   const split = useEffectEvent(() => {
     const state = view.current?.state;
     if (state) onSplit?.(state.sliceDoc(0, state.selection.main.head), state.sliceDoc(state.selection.main.head));
+  });
+  const leave = useEffectEvent((editor: EditorView, direction: -1 | 1) => {
+    if (!onLeave || !isAtEdge(editor, direction)) return false;
+    onLeave(direction);
+    return true;
   });
   const blurred = useEffectEvent(() => onBlur?.());
   const escaped = useEffectEvent(() => (onEscape ? onEscape() : view.current?.contentDOM.blur()));
@@ -59,6 +91,8 @@ export function CodeMirror(props: Props) {
           bind("Ctrl-Shift--", () => split()),
           bind("Meta-Shift--", () => split()),
           bind("Escape", () => escaped()),
+          { key: "ArrowUp", run: (target) => leave(target, -1) },
+          { key: "ArrowDown", run: (target) => leave(target, 1) },
           ...closeBracketsKeymap,
           ...defaultKeymap,
           ...historyKeymap,
@@ -66,6 +100,7 @@ export function CodeMirror(props: Props) {
           { key: "Tab", run: unlessEmpty(indentMore), shift: unlessEmpty(indentLess) },
         ]),
         mode.of([]),
+        marking.of([]),
         tooltips({ parent: document.body }),
         EditorState.phrases.of(strings.phrases),
         history(),
@@ -88,17 +123,27 @@ export function CodeMirror(props: Props) {
       indentUnit.of(syntax === "python" ? "    " : "  "),
       kernel ? [completion(kernel), signatureHelp(kernel)] : [],
       placeholder(hint),
+      hasLineNumbers ? lineNumbers() : [],
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     ];
     view.current?.dispatch({ effects: mode.reconfigure(extensions) });
-  }, [grammars, sessionId, syntax, hint, label]);
+  }, [grammars, sessionId, syntax, hint, label, hasLineNumbers]);
 
   useLayoutEffect(() => {
     const editor = view.current;
-    if (editor && editor.state.doc.toString() !== value) {
-      editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: value } });
-    }
+    const text = withLineFeeds(value);
+    const old = editor?.state.doc.toString() ?? text;
+    if (old !== text) editor?.dispatch({ changes: changeBetween(old, text) });
   }, [value]);
+
+  useLayoutEffect(() => {
+    const editor = view.current;
+    if (!editor) return;
+    const ranges = (marks ?? [])
+      .filter(({ to }) => to <= editor.state.doc.length)
+      .map((mark) => Decoration.mark({ class: classesOfMark(mark) }).range(mark.from, mark.to));
+    editor.dispatch({ effects: marking.reconfigure(EditorView.decorations.of(Decoration.set(ranges))) });
+  }, [marks]);
 
   useEffect(() => {
     const editor = view.current;

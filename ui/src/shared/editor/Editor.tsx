@@ -1,6 +1,7 @@
 // The editor of the cell that is being edited. Plain text is shown until CodeMirror has loaded.
 import { lazyModule } from "@/shared/state/lazyModule";
 import "./editor.css";
+import type { Mark } from "./runs";
 
 /** Where the cursor starts: under the pointer, or at either end. */
 export type Caret = { at: { x: number; y: number } | "start" | "end" };
@@ -14,6 +15,8 @@ export interface Props {
   hint?: string;
   /** The editor takes the focus whenever this is a new object. */
   caret?: Caret;
+  marks?: Mark[];
+  hasLineNumbers?: boolean;
   onChange: (value: string) => void;
   /** `advance` is true for Shift+Enter, which moves to the next cell, and false for Ctrl+Enter. */
   onRun: (advance: boolean) => void;
@@ -21,6 +24,8 @@ export interface Props {
   onRunAndInsert?: () => void;
   /** Receives the text before and after the cursor. */
   onSplit?: (above: string, below: string) => void;
+  /** Called when an arrow key would take the cursor above the first line (-1), or below the last (1). */
+  onLeave?: (direction: -1 | 1) => void;
   onBlur?: () => void;
   onEscape?: () => void;
 }

@@ -1,0 +1,17 @@
+// A cell's lines, with those that were removed or added marked.
+import { tabStopIfScrolling } from "@/shared/design/overflow";
+import "./file.css";
+import type { LineChange } from "./lineChanges";
+
+const TAGS = { same: "span", removed: "del", added: "ins" } as const;
+
+export function Lines({ lines }: { lines: LineChange[] }) {
+  return (
+    <pre ref={tabStopIfScrolling()} className="changed-lines">
+      {lines.map(({ type, text }, index) => {
+        const Tag = TAGS[type];
+        return <Tag key={index}>{`${text}\n`}</Tag>;
+      })}
+    </pre>
+  );
+}
