@@ -3,6 +3,7 @@ import { useNotebookFile } from "@/entities/session/notebookFiles";
 import { titleOf } from "@/entities/session/title";
 import { useSessions } from "@/entities/session/store";
 import { findSession } from "@/entities/session/workspaces";
+import { PermissionCard } from "@/features/conversation/permissions/Permissions";
 import { Notebook } from "@/features/notebook/Notebook";
 import { openSessionInPlace } from "./following";
 import { strings } from "./strings";
@@ -26,7 +27,7 @@ export function NotebookTab({ sessionId }: Props) {
   const open = () => sessionId !== null && openSessionInPlace(sessionId);
   return (
     <div className="notebook-tab" onPointerDownCapture={open} onFocusCapture={open}>
-      <Notebook sessionId={sessionId} />
+      <Notebook sessionId={sessionId} PermissionCard={PermissionCard} />
     </div>
   );
 }

@@ -1,4 +1,5 @@
 // Keeps the tabs and the conversation's pane in step with the open session.
+import { isAskedAtCell } from "@/entities/notebook/questions";
 import { draftOf } from "@/entities/session/drafts";
 import { useRequests, type Request } from "@/entities/session/requests";
 import { currentSession, loadSession, openSession, useSessions } from "@/entities/session/store";
@@ -110,11 +111,14 @@ function onSessions() {
   onHistory();
 }
 
-/** The agent's questions are answered in the conversation, so it must not wait out of sight. */
+/** The conversation has the agent's questions and the cards that no cell shows, so it must not stay out of sight. */
 function onRequests(open: Request[], before: Request[]) {
   const { openId, working } = useSessions.getState();
-  const isAsking = open.some((request) => request.session_id === openId && !before.includes(request));
-  if (isAsking && openId !== null && working.includes(openId)) showConversation();
+  if (openId === null) return;
+  const fresh = open.filter((request) => request.session_id === openId && !before.includes(request));
+  const isInConversation = (request: Request) =>
+    request.type === "await_permission" ? !isAskedAtCell(request) : working.includes(openId);
+  if (fresh.some(isInConversation)) showConversation();
 }
 
 /** Once the open session's notebook file is closed, the next notebook that comes to the front takes its place. */

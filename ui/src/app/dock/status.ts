@@ -1,7 +1,7 @@
 // The marks on tabs: unsaved edits, trouble with a file, and how much is running.
 import { keyOf, useDrafts } from "@/entities/file/drafts";
+import { useSaveState } from "@/entities/notebook/file";
 import { useChildren } from "@/entities/session/children";
-import { useNotebookFiles } from "@/entities/session/notebookFiles";
 import { isLive, useJobs } from "@/features/jobs/store";
 import type { NotebookFile } from "@/shared/api/bindings";
 import type { FileDocument } from "@/shared/navigation/documents";
@@ -13,7 +13,7 @@ export const useFileStatus = ({ sessionId, path }: FileDocument): TabStatus =>
   useDrafts((drafts) => (keyOf({ sessionId, path }) in drafts ? "unsaved" : "saved"));
 
 export const useNotebookStatus = ({ sessionId }: { sessionId: string | null }): TabStatus =>
-  useNotebookFiles((files) => files[sessionId ?? ""]?.state ?? "saved");
+  useSaveState(sessionId) ?? "saved";
 
 export const useLiveAgents = () =>
   useChildren(({ all }) => all.filter((child) => child.turn.status === "running").length);

@@ -12,6 +12,7 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { MouseEvent } from "react";
+import { useRequestsAtCells } from "@/entities/notebook/questions";
 import { useChildren } from "@/entities/session/children";
 import { answerPermission, useRequests } from "@/entities/session/requests";
 import { useOpenId } from "@/entities/session/store";
@@ -38,14 +39,16 @@ const PROSE_KINDS = ["budget", "replay", "read"];
 
 export function Permissions() {
   const openId = useOpenId();
-  const asked = useRequests().open.flatMap((request) =>
+  const atCells = useRequestsAtCells();
+  const open = useRequests().open.filter((request) => !atCells.includes(request.request_id));
+  const asked = open.flatMap((request) =>
     request.type === "await_permission" && (request.session_id ?? openId) === openId ? [request] : [],
   );
   if (asked.length === 0) return null;
   return (
     <div className="permissions">
       {asked.map((request) => (
-        <Card key={request.request_id} request={request} agentId={request.agent_id} />
+        <PermissionCard key={request.request_id} request={request} agentId={request.agent_id} />
       ))}
     </div>
   );
@@ -60,7 +63,14 @@ function splitDetail(kind: string, detail: string | null): { sentence?: string; 
   return { sentence: cause, code: command.join("\n\n") || null };
 }
 
-function Card({ request, agentId }: { request: PermissionRequest; agentId?: string | null }) {
+interface CardProps {
+  request: PermissionRequest;
+  agentId?: string | null;
+  /** Moves the focus, which would otherwise be lost with the card. */
+  onKeyAnswer?: () => void;
+}
+
+export function PermissionCard({ request, agentId, onKeyAnswer = focusComposer }: CardProps) {
   const { request_id, kind, target, detail, job, reaches } = request;
   const task = useChildren(({ all }) => all.find((child) => child.agent_id === agentId)?.task);
   const words = strings.wording(kind);
@@ -69,8 +79,8 @@ function Card({ request, agentId }: { request: PermissionRequest; agentId?: stri
   const answer = (allow: boolean, remember?: Reach) => (event: MouseEvent) => {
     // The second half of a double click would land on the next card.
     if (event.detail <= 1) runInBackground(answerPermission({ request_id, allow, remember }));
-    // A `detail` of 0 means the keyboard. Move the focus, which would otherwise be lost with the card.
-    if (event.detail === 0) focusComposer();
+    // A `detail` of 0 means the keyboard.
+    if (event.detail === 0) onKeyAnswer();
   };
   return (
     <section className="permission" role="alert" data-kind={kind}>
