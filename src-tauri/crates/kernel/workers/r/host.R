@@ -1,6 +1,7 @@
 # The `host` object, through which a cell calls Assay's tools.
 
 call_host <- function(tool, arguments) {
+  if (tool %in% c("read_frame", "write_frame")) return(call_frame_function(tool, arguments))
   if (is_forked()) stop(host_error(tool, "It cannot be called from a child process. Call it from the cell."))
   named <- nzchar(or_else(names(arguments), character(length(arguments))))
   if (tool == "submit_output") arguments <- with_listed_bullets(arguments, named)
@@ -8,6 +9,16 @@ call_host <- function(tool, arguments) {
   answer <- ask(list(type = "host", tool = tool, args = unname(arguments[!named]), kwargs = keywords))
   if (!is.null(answer[["error"]])) stop(host_error(tool, answer[["error"]]))
   if (is.null(answer[["result"]]) || tool == "submit_output") invisible(answer[["result"]]) else answer[["result"]]
+}
+
+# These two run in the kernel, and are not tools.
+call_frame_function <- function(name, arguments) {
+  if (is.null(worker$read_frame)) {
+    names <- c("int64", "flatbuffers", "flat_file", "with_arrow", "from_frame", "to_frame", "files")
+    load_files(file.path("frames", names))
+  }
+  run <- function(...) worker[[name]](...)
+  tryCatch(do.call(run, arguments), simpleError = function(error) stop(host_error(name, conditionMessage(error))))
 }
 
 # Makes `bullets` a list. R cannot tell a string from a vector of one string, and the tool needs a JSON array.

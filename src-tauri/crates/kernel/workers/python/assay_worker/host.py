@@ -7,6 +7,7 @@ from . import channel
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from os import PathLike
     from typing import Any
 
 
@@ -27,6 +28,18 @@ class Host:
     """Assay's tools. `host.NAME(...)` calls one, and raises `host.Error` if it fails."""
 
     Error = Error
+
+    def write_frame(self, frame: Any, path: str | PathLike[str]) -> None:
+        """Writes a data frame as an Arrow file, which `host$read_frame(path)` reads in R."""
+        from .frames import write
+
+        write(frame, path)
+
+    def read_frame(self, path: str | PathLike[str]) -> Any:
+        """Reads an Arrow file, such as one from R's `host$write_frame(frame, path)`, as a pandas data frame."""
+        from .frames import read
+
+        return read(path)
 
     def __getattr__(self, tool: str) -> Callable[..., Any]:
         if tool.startswith("_"):

@@ -70,7 +70,7 @@ def _describe_keyword(word: str) -> Frame | None:
         from pydoc import Helper
         from pydoc_data.topics import topics
 
-        entry = Helper.keywords[word]
+        entry: Any = Helper.keywords[word]
         while isinstance(entry, str):
             entry = Helper.keywords.get(entry) or Helper.topics[entry]
         return {"name": word, "signature": None, "text": topics[entry[0]]}
