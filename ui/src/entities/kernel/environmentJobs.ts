@@ -11,20 +11,25 @@ export const STARTER_NAMES: Record<Language, string> = { python: "starter", r: "
 interface EnvironmentJobs {
   /** The last line of each job, by `jobKey`. */
   lines: Record<string, string>;
+  /** When each job was first heard of, by `jobKey`. */
+  beganAt: Record<string, number>;
   /** Why a language's last build failed. */
   failures: Partial<Record<Language, string>>;
   /** Counts finished builds, so that lists of environments reload. */
   builds: number;
 }
 
-export const useEnvironmentJobs = create<EnvironmentJobs>(() => ({ lines: {}, failures: {}, builds: 0 }));
+export const useEnvironmentJobs = create<EnvironmentJobs>(() => ({ lines: {}, beganAt: {}, failures: {}, builds: 0 }));
 
 /** A job with a session is an install. One without is a build. */
 export const jobKey = (language: Language, sessionId: string | null) => `${language} ${sessionId ?? ""}`;
 export const useIsBuilding = (language: Language) => useEnvironmentJobs(({ lines }) => jobKey(language, null) in lines);
 
 const setProgress = (key: string, line: string) =>
-  useEnvironmentJobs.setState(({ lines }) => ({ lines: { ...lines, [key]: line } }));
+  useEnvironmentJobs.setState(({ lines, beganAt }) => ({
+    lines: { ...lines, [key]: line },
+    beganAt: key in lines ? beganAt : { ...beganAt, [key]: Date.now() },
+  }));
 const clearProgress = (key: string) => useEnvironmentJobs.setState(({ lines }) => ({ lines: without(lines, key) }));
 const cancelled = new Set<Language>();
 

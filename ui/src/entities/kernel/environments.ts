@@ -1,7 +1,7 @@
 // The interpreters on this computer and in the open workspace, looked for only when they are about to be shown.
 import { useEffect, useState } from "react";
 import { call } from "@/shared/api/backend";
-import type { Env } from "@/shared/api/bindings";
+import type { Env, Kernel, Language, Session } from "@/shared/api/bindings";
 import { everyItem } from "@/shared/api/pages";
 import { showError } from "@/shared/state/notices";
 import { useSessionId } from "@/shared/state/shownSessions";
@@ -20,3 +20,11 @@ export function useEnvironments(): Env[] | undefined {
   }, [session_id, builds]);
   return environments;
 }
+
+/** The name of the environment that the session's next kernel of that language starts in. */
+export const chosenEnvironment = (session: Session | undefined, language: Language) =>
+  language === "r" ? session?.runtime_env_r : session?.runtime_env;
+
+/** Whether the kernel runs another interpreter than the environment now has, as after the starter was built. */
+export const runsOtherInterpreter = (kernel: Kernel | undefined, environment: Env) =>
+  Boolean(kernel?.interpreter) && kernel?.interpreter !== environment.interpreter;

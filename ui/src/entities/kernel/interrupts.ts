@@ -26,11 +26,13 @@ export function clearInterruptTimer(sessionId: string) {
   useIgnoredInterrupts.setState((sessions) => without(sessions, sessionId), true);
 }
 
-export const interrupt = () =>
-  runInSession((session_id) => {
-    startInterruptTimer(session_id);
-    return call("interrupt", { session_id });
-  });
+export function interruptSession(session_id: string) {
+  startInterruptTimer(session_id);
+  return call("interrupt", { session_id });
+}
+
+/** Interrupts the open session. */
+export const interrupt = () => runInSession(interruptSession);
 
 const CELL_ENDED_EVENTS = new Set(["notebook_cell_start", "notebook_cell_finished", "turn_finished"]);
 

@@ -1,8 +1,9 @@
 // The kernels of the sessions on screen.
-import { ensureSession } from "@/entities/session/store";
+import { runInSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import type { Kernel, Language } from "@/shared/api/bindings";
 import type { SessionFollower } from "@/shared/state/follower";
+import { runInBackground } from "@/shared/state/notices";
 import { sessionMirror } from "@/shared/state/sessionMirror";
 import { sessionStore } from "@/shared/state/sessionStore";
 import { isShown } from "@/shared/state/shownSessions";
@@ -39,7 +40,11 @@ export const kernels: SessionFollower = {
   },
 };
 
-export async function chooseEnvironment(name: string) {
-  const session_id = await ensureSession();
-  return mirror.load(session_id, call("set_env", { session_id, name }), put);
+export const chooseEnvironment = (session_id: string, name: string) =>
+  mirror.load(session_id, call("set_env", { session_id, name }), put);
+
+/** Runs `work` on that session. A notebook that has none yet gets one. */
+export function runOnSession(sessionId: string | null, work: (sessionId: string) => Promise<unknown>) {
+  if (sessionId === null) runInSession(work);
+  else runInBackground(work(sessionId));
 }

@@ -1,20 +1,22 @@
 // The kernels' state, always in view, and the way to interrupt them.
 import { Square } from "lucide-react";
-import { interrupt } from "@/entities/kernel/interrupts";
-import { LANGUAGES, useKernels } from "@/entities/kernel/store";
+import { interruptSession } from "@/entities/kernel/interrupts";
+import { LANGUAGES, runOnSession, useKernels } from "@/entities/kernel/store";
+import { useSession } from "@/entities/notebook/session";
 import type { Language } from "@/shared/api/bindings";
+import { useSessionId } from "@/shared/state/shownSessions";
 import "./kernel.css";
 import { KernelMenu } from "./KernelMenu";
 import { SandboxBadge } from "./sandbox/SandboxBadge";
 import { strings } from "./strings";
 
-/** Python's kernel is always shown; another, once it is alive or `wanted`. */
+/** The kernel of the notebook's own language is always shown; another, once it is alive or `wanted`. */
 export function KernelBar({ wanted }: { wanted: Language }) {
+  const sessionId = useSessionId();
+  const own = useSession()?.language ?? "python";
   const kernels = useKernels();
   const stateOf = (language: Language) => kernels[language]?.state ?? "none";
-  const shown = LANGUAGES.filter(
-    (language) => language === "python" || language === wanted || stateOf(language) !== "none",
-  );
+  const shown = LANGUAGES.filter((language) => language === own || language === wanted || stateOf(language) !== "none");
   const working = LANGUAGES.some((language) => stateOf(language) === "busy" || stateOf(language) === "starting");
   return (
     <div className="kernel-bar">
@@ -26,7 +28,7 @@ export function KernelBar({ wanted }: { wanted: Language }) {
         aria-label={strings.interrupt}
         title={strings.interruptHint}
         disabled={!working}
-        onClick={interrupt}
+        onClick={() => runOnSession(sessionId, interruptSession)}
       >
         <Square />
       </button>

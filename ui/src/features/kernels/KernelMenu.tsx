@@ -2,29 +2,31 @@
 import { ChevronDown, Moon, Play, Power, RotateCcw, Settings2 } from "lucide-react";
 import { useState } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { useEnvironments } from "@/entities/kernel/environments";
-import { chooseEnvironment } from "@/entities/kernel/store";
-import { runInSession, useOpenSession } from "@/entities/session/store";
+import { chosenEnvironment, runsOtherInterpreter, useEnvironments } from "@/entities/kernel/environments";
+import { chooseEnvironment, runOnSession } from "@/entities/kernel/store";
+import { useSession } from "@/entities/notebook/session";
 import { showSettings } from "@/entities/settings/store";
 import { call } from "@/shared/api/backend";
-import type { Kernel, Language } from "@/shared/api/bindings";
-import { Confirm } from "@/shared/design/Confirm";
+import type { Env, Kernel, Language } from "@/shared/api/bindings";
 import { Menu, MenuItem } from "@/shared/design/Menu";
+import { useSessionId } from "@/shared/state/shownSessions";
+import { ConfirmSwitch } from "./environments/ConfirmSwitch";
 import { strings as sandboxStrings } from "./sandbox/strings";
 import { clearKernel } from "./sleep/ConfirmClear";
 import { strings as sleepStrings } from "./sleep/strings";
 import { strings } from "./strings";
 
 export function KernelMenu({ language, kernel }: { language: Language; kernel: Kernel | undefined }) {
-  const [switchingTo, setSwitchingTo] = useState<string | null>(null);
+  const sessionId = useSessionId();
+  const [switchingTo, setSwitchingTo] = useState<Env>();
   const state = kernel?.state ?? "none";
   const alive = state !== "none";
   const failed = !alive && Boolean(kernel?.error);
   const name = cellStrings.syntax[language];
   const version = kernel?.environment?.runtime_version.match(/\d+\.\d+/)?.[0];
   const send = (command: "start_kernel" | "sleep_kernel") => () =>
-    runInSession((session_id) => call(command, { session_id, language }));
-  const choose = (environment: string) => runInSession(() => chooseEnvironment(environment));
+    runOnSession(sessionId, (session_id) => call(command, { session_id, language }));
+  const choose = (environment: Env) => runOnSession(sessionId, (id) => chooseEnvironment(id, environment.name));
 
   const trigger = (
     <>
@@ -60,7 +62,7 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
             icon={RotateCcw}
             label={strings.restart}
             detail={strings.clears}
-            onSelect={() => clearKernel("restart_kernel", language)}
+            onSelect={() => clearKernel("restart_kernel", language, sessionId)}
           />
         ) : (
           <MenuItem icon={Play} label={strings.start} onSelect={send("start_kernel")} />
@@ -69,24 +71,15 @@ export function KernelMenu({ language, kernel }: { language: Language; kernel: K
           icon={Power}
           label={strings.stop}
           disabled={!alive}
-          onSelect={() => clearKernel("stop_kernel", language)}
+          onSelect={() => clearKernel("stop_kernel", language, sessionId)}
         />
         <hr />
         <p className="eyebrow">{strings.environment}</p>
-        <Environments language={language} onChoose={alive ? setSwitchingTo : choose} />
+        <Environments language={language} kernel={kernel} onChoose={alive ? setSwitchingTo : choose} />
         <MenuItem icon={Settings2} label={strings.chooseInterpreter} onSelect={() => showSettings("environments")} />
         {alive && state !== "asleep" && kernel && <p className="hint">{sandboxStrings.inForce(kernel.sandbox)}</p>}
       </Menu>
-      {switchingTo !== null && (
-        <Confirm
-          title={strings.switchTitle}
-          action={strings.switch}
-          onConfirm={() => choose(switchingTo)}
-          onClose={() => setSwitchingTo(null)}
-        >
-          {strings.switchText(switchingTo)}
-        </Confirm>
-      )}
+      {switchingTo && <ConfirmSwitch to={switchingTo} onClose={() => setSwitchingTo(undefined)} />}
     </>
   );
 }
@@ -97,18 +90,37 @@ function labelOf(name: string, version: string | null, interpreter: string): str
   return name === interpreter ? version : `${name} · ${version}`;
 }
 
-function Environments({ language, onChoose }: { language: Language; onChoose: (name: string) => void }) {
-  const session = useOpenSession();
-  const chosen = language === "r" ? session?.runtime_env_r : session?.runtime_env;
+interface EnvironmentsProps {
+  language: Language;
+  kernel: Kernel | undefined;
+  onChoose: (environment: Env) => void;
+}
+
+/** The tick is on what runs, or would run next. An interpreter that the chosen environment no longer has gets a row. */
+function Environments({ language, kernel, onChoose }: EnvironmentsProps) {
+  const chosen = chosenEnvironment(useSession(), language);
   const environments = useEnvironments()?.filter((environment) => environment.language === language);
   if (!environments?.length) return <p className="hint">{environments ? strings.noEnvironments : strings.searching}</p>;
-  return environments.map(({ name, version, interpreter }) => (
-    <MenuItem
-      key={name}
-      label={labelOf(name, version, interpreter)}
-      detail={interpreter}
-      checked={name === chosen}
-      onSelect={() => name !== chosen && onChoose(name)}
-    />
-  ));
+  const inUse = environments.find((found) => found.name === chosen && !runsOtherInterpreter(kernel, found));
+  return (
+    <>
+      {!inUse && kernel?.interpreter && (
+        <MenuItem
+          label={labelOf(strings.runningNow, kernel.environment?.runtime_version ?? null, kernel.interpreter)}
+          detail={kernel.interpreter}
+          checked
+          onSelect={() => undefined}
+        />
+      )}
+      {environments.map((environment) => (
+        <MenuItem
+          key={environment.name}
+          label={labelOf(environment.name, environment.version, environment.interpreter)}
+          detail={environment.interpreter}
+          checked={environment === inUse}
+          onSelect={() => environment !== inUse && onChoose(environment)}
+        />
+      ))}
+    </>
+  );
 }

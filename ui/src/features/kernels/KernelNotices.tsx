@@ -2,24 +2,27 @@
 import { Fragment, useState } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { build, STARTER_NAMES, useIsBuilding, useEnvironmentJobs } from "@/entities/kernel/environmentJobs";
-import { useEnvironments } from "@/entities/kernel/environments";
+import { chosenEnvironment, useEnvironments } from "@/entities/kernel/environments";
 import { clearInterruptTimer, useIgnoredInterrupts } from "@/entities/kernel/interrupts";
-import { LANGUAGES, useKernels } from "@/entities/kernel/store";
-import { runInSession, useOpenId, useOpenSession } from "@/entities/session/store";
+import { LANGUAGES, runOnSession, useKernels } from "@/entities/kernel/store";
+import { useSession } from "@/entities/notebook/session";
 import { showSettings } from "@/entities/settings/store";
 import { call } from "@/shared/api/backend";
 import type { Language } from "@/shared/api/bindings";
 import { Callout } from "@/shared/design/Callout";
 import { runInBackground } from "@/shared/state/notices";
+import { useSessionId } from "@/shared/state/shownSessions";
 import { JobProgress } from "./environments/JobProgress";
 import { strings as envStrings } from "./environments/strings";
+import { SwitchOffer } from "./environments/SwitchOffer";
 import { SleepNotices } from "./sleep/SleepNotices";
 import { strings } from "./strings";
 
 export function KernelNotices() {
-  const openId = useOpenId();
+  const sessionId = useSessionId();
   const kernels = useKernels();
-  const ignoring = useIgnoredInterrupts((sessions) => openId !== null && openId in sessions);
+  const hasBuilt = useEnvironmentJobs(({ builds }) => builds > 0);
+  const ignoring = useIgnoredInterrupts((sessions) => sessionId !== null && sessionId in sessions);
   return (
     <div className="kernel-trouble">
       {LANGUAGES.map((language) => {
@@ -27,16 +30,17 @@ export function KernelNotices() {
         return (
           <Fragment key={language}>
             <JobProgress language={language} />
-            {openId !== null && <JobProgress language={language} sessionId={openId} />}
+            {sessionId !== null && <JobProgress language={language} sessionId={sessionId} />}
             {kernel?.state === "none" && kernel.error !== null && (
               <KernelEnded
-                key={`${openId} ${kernel.error}`}
+                key={`${sessionId} ${kernel.error}`}
                 language={language}
                 error={kernel.error}
                 hasCheckpoint={kernel.snapshot !== null}
               />
             )}
-            {openId !== null && kernel && <SleepNotices sessionId={openId} kernel={kernel} />}
+            {hasBuilt && kernel?.interpreter && <SwitchOffer key={kernel.generation_id} kernel={kernel} />}
+            {sessionId !== null && kernel && <SleepNotices sessionId={sessionId} kernel={kernel} />}
             {ignoring && kernel?.state === "busy" && <InterruptIgnored language={language} />}
           </Fragment>
         );
@@ -45,7 +49,7 @@ export function KernelNotices() {
   );
 }
 
-/** Why a kernel ended or did not start. If it has no interpreter, the starter environment is offered. */
+/** Why a kernel ended or did not start, with a way to restart it. If it has no interpreter, the starter environment is offered. */
 function KernelEnded({
   language,
   error,
@@ -56,12 +60,13 @@ function KernelEnded({
   hasCheckpoint: boolean;
 }) {
   const [ready, setReady] = useState(false);
-  const session = useOpenSession();
+  const sessionId = useSessionId();
+  const session = useSession();
   const found = useEnvironments()?.filter((env) => env.language === language);
   const building = useIsBuilding(language);
   const failure = useEnvironmentJobs(({ failures }) => failures[language]);
   const name = cellStrings.syntax[language];
-  const chosen = language === "r" ? session?.runtime_env_r : session?.runtime_env;
+  const chosen = chosenEnvironment(session, language);
   const lacksInterpreter = found?.every((env) => env.name !== chosen || env.version === null);
 
   async function setUp(session_id: string) {
@@ -73,15 +78,21 @@ function KernelEnded({
 
   if (building) return null;
   if (ready) return <Callout tone="success">{envStrings.offered(name)}</Callout>;
-  // The interpreter has worked before, so the checkpoint notice below is the only action needed.
-  if (hasCheckpoint && !lacksInterpreter) return <Callout tone="error">{error}</Callout>;
+  // Unlike `restart_kernel`, this leaves the checkpoints on offer.
+  const restart = () => runOnSession(sessionId, (session_id) => call("start_kernel", { session_id, language }));
   return (
     <Callout tone="error">
       {(lacksInterpreter && failure) || error}
       <div className="callout-actions">
-        <button className="button small" onClick={() => showSettings("environments")}>
-          {strings.chooseInterpreter}
+        <button className="button small" onClick={restart}>
+          {strings.restart}
         </button>
+        {/* With a checkpoint, the interpreter has worked before. */}
+        {(!hasCheckpoint || lacksInterpreter) && (
+          <button className="button small quiet" onClick={() => showSettings("environments")}>
+            {strings.chooseInterpreter}
+          </button>
+        )}
         {/* This button appears late, so it goes last, where it shifts no other button. */}
         {lacksInterpreter && session && (
           <button className="button small primary" onClick={() => runInBackground(setUp(session.session_id))}>
@@ -94,17 +105,21 @@ function KernelEnded({
 }
 
 function InterruptIgnored({ language }: { language: Language }) {
+  const sessionId = useSessionId();
   return (
     <Callout tone="warning">
       {strings.ignoring}
       <div className="callout-actions">
         <button
           className="button small"
-          onClick={() => runInSession((session_id) => call("restart_kernel", { session_id, language }))}
+          onClick={() => runOnSession(sessionId, (session_id) => call("restart_kernel", { session_id, language }))}
         >
           {strings.restartKernel}
         </button>
-        <button className="button small quiet" onClick={() => runInSession(async (id) => clearInterruptTimer(id))}>
+        <button
+          className="button small quiet"
+          onClick={() => runOnSession(sessionId, async (id) => clearInterruptTimer(id))}
+        >
           {strings.keepWaiting}
         </button>
       </div>

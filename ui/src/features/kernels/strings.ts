@@ -18,6 +18,7 @@ export const strings = {
   stop: "Stop",
   clears: "Clears the variables",
   environment: "Environment",
+  runningNow: "Running now",
   searching: "Looking for interpreters…",
   noEnvironments: "No interpreter was found.",
   chooseInterpreter: "Set an interpreter…",

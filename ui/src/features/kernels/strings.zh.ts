@@ -13,6 +13,7 @@ export default translation(strings, {
   stop: "关闭",
   clears: "将清除变量",
   environment: "环境",
+  runningNow: "当前运行",
   searching: "正在查找解释器…",
   noEnvironments: "未找到解释器。",
   chooseInterpreter: "设置解释器…",

@@ -12,6 +12,9 @@ export const strings = {
   remakeText: "It starts afresh, without the packages that you added. If the build fails, the present one stays.",
   offer: (language: string) => `Set up ${language} for me`,
   offered: (language: string) => `${language} is ready. Run the cell again.`,
+  stillRuns: (language: string, interpreter: string) =>
+    `The new ${language} environment is ready, but this kernel still runs ${interpreter}.`,
+  switchToNew: "Switch to the new one…",
   building: (language: string) => `Setting up ${language}`,
   installing: (language: string) => `Installing ${language} packages`,
   cancel: "Cancel",

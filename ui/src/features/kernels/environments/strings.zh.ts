@@ -15,6 +15,8 @@ export default translation(strings, {
   remakeText: "环境将从头构建，不含你添加的软件包。如果构建失败，现有环境保持不变。",
   offer: (language) => `帮我安装 ${language}`,
   offered: (language) => `${language} 已就绪。请重新运行单元格。`,
+  stillRuns: (language, interpreter) => `新的 ${language} 环境已就绪，但此内核仍在使用 ${interpreter}。`,
+  switchToNew: "切换到新环境…",
   building: (language) => `正在安装 ${language}`,
   installing: (language) => `正在安装 ${language} 软件包`,
   cancel: "取消",

@@ -1,8 +1,7 @@
 // Asks before a stop or a restart deletes a kernel's saved variables.
 import { create } from "zustand";
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { useKernels } from "@/entities/kernel/store";
-import { runInSession } from "@/entities/session/store";
+import { runOnSession, useKernels } from "@/entities/kernel/store";
 import { call } from "@/shared/api/backend";
 import type { Language, Snapshot } from "@/shared/api/bindings";
 import { Confirm } from "@/shared/design/Confirm";
@@ -18,10 +17,10 @@ interface Question {
 
 const useQuestion = create<{ question: Question | null }>(() => ({ question: null }));
 
-/** Stops or restarts the open session's kernel, after a question if that would delete saved variables. */
-export function clearKernel(command: Question["command"], language: Language) {
-  runInSession(async (session_id) => {
-    const kernel = useKernels.getState()[language];
+/** Stops or restarts a kernel, by default the open session's, after a question if that would delete saved variables. */
+export function clearKernel(command: Question["command"], language: Language, sessionId: string | null = null) {
+  runOnSession(sessionId, async (session_id) => {
+    const kernel = useKernels.of(session_id)[language];
     const snapshot = kernel?.snapshot;
     // A snapshot left by an earlier kernel is not deleted, so it needs no confirmation.
     if (snapshot && kernel.recoverable.every((offer) => offer.snapshot_id !== snapshot.snapshot_id)) {

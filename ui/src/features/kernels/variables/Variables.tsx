@@ -1,5 +1,5 @@
 // The variables of both kernels, or one of them as a table.
-import { ArrowLeft, Table2 } from "lucide-react";
+import { ArrowLeft } from "lucide-react";
 import { useMemo, useState } from "react";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { runInSession, useOpenId } from "@/entities/session/store";
@@ -8,35 +8,36 @@ import type { Language, Variable } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
 import { Callout } from "@/shared/design/Callout";
 import { IconButton } from "@/shared/design/IconButton";
-import { formatBytes } from "@/shared/design/quantities";
 import { Grid } from "@/shared/grid/Grid";
 import type { ReadRows } from "@/shared/grid/usePages";
 import { strings } from "./strings";
+import type { Place } from "./useMembers";
 import { useVariables } from "./useVariables";
+import { VariableList } from "./VariableList";
 import "./variables.css";
-
-const MAX_ROWS = 300;
 
 export function Variables() {
   const sessionId = useOpenId();
   const listings = [useVariables(sessionId, "python"), useVariables(sessionId, "r")];
   const [filter, setFilter] = useState("");
-  const [opened, setOpened] = useState<{ language: Language; name: string }>();
+  const [opened, setOpened] = useState<Place>();
+  // This is kept here, so that the rows are still expanded after a table was looked at.
+  const [expanded, setExpanded] = useState<Record<string, number>>({});
   const busy = listings.some((listing) => listing.busy) && <span className="hint">{strings.busy}</span>;
   const table = listings
     .find(({ language }) => language === opened?.language)
-    ?.variables?.find(({ name, is_table }) => is_table && name === opened?.name);
+    ?.variables?.find(({ name, is_table }) => name === opened?.name && (is_table || opened.path.length > 0));
 
   if (sessionId !== null && opened && table) {
     return (
       <>
         <div className="variables-bar">
           <IconButton icon={ArrowLeft} label={strings.back} onClick={() => setOpened(undefined)} />
-          <code className="truncate">{table.name}</code>
-          <span className="hint spacer">{table.type}</span>
+          <code className="truncate">{opened.label}</code>
+          <span className="hint spacer">{opened.path.length === 0 && table.type}</span>
           {busy}
         </div>
-        <Preview sessionId={sessionId} language={opened.language} variable={table} />
+        <Preview sessionId={sessionId} place={opened} variable={table} />
       </>
     );
   }
@@ -71,11 +72,11 @@ export function Variables() {
         )}
         {listings.map(({ language, asleep }) => asleep && <Asleep key={language} language={language} />)}
         {groups.map(({ language, variables }) => (
-          <List
+          <VariableList
             key={language}
             language={language}
             variables={variables}
-            onOpen={(name) => setOpened({ language, name })}
+            tree={{ sessionId, expanded, setExpanded, onOpen: setOpened }}
           />
         ))}
         {groups.length === 0 && settled && <p className="hint">{filter ? strings.noMatch : strings.none}</p>}
@@ -100,52 +101,14 @@ function Asleep({ language }: { language: Language }) {
   );
 }
 
-function List(props: { language: Language; variables: Variable[]; onOpen: (name: string) => void }) {
-  const { language, variables, onOpen } = props;
-  return (
-    <>
-      <table data-language={language}>
-        <thead>
-          <tr>
-            {[cellStrings.syntax[language], ...strings.columns].map((title) => (
-              <th key={title}>{title}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {variables.slice(0, MAX_ROWS).map(({ name, type, shape, size, preview, is_table }) => (
-            <tr key={name}>
-              <th scope="row" title={name}>
-                {is_table ? (
-                  <button title={strings.open(name)} onClick={() => onOpen(name)}>
-                    <span className="truncate">{name}</span>
-                    <Table2 />
-                  </button>
-                ) : (
-                  name
-                )}
-              </th>
-              <td title={type}>{type}</td>
-              <td title={strings.shape(shape ?? [])}>{strings.shape(shape ?? [])}</td>
-              <td>{size !== null && formatBytes(size)}</td>
-              <td title={preview ?? undefined}>{preview}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {variables.length > MAX_ROWS && <p className="hint">{strings.more(variables.length - MAX_ROWS)}</p>}
-    </>
-  );
-}
-
 /** `variable` is a new object after each cell, so the table follows what the cell did to it. */
-function Preview({ sessionId, language, variable }: { sessionId: string; language: Language; variable: Variable }) {
-  const read = useMemo<ReadRows>(
-    () => (offset, limit) =>
-      call("preview_variable", { session_id: sessionId, language, name: variable.name, offset, limit }).catch(
-        (error: unknown) => Promise.reject(isRefusal(error, "busy") ? new Error(strings.tableBusy) : error),
-      ),
-    [sessionId, language, variable],
-  );
-  return <Grid label={variable.name} read={read} />;
+function Preview({ sessionId, place, variable }: { sessionId: string; place: Place; variable: Variable }) {
+  const read = useMemo<ReadRows>(() => {
+    const params = { session_id: sessionId, language: place.language, name: variable.name, path: place.path };
+    return (offset, limit) =>
+      call("preview_variable", { ...params, offset, limit }).catch((error: unknown) =>
+        Promise.reject(isRefusal(error, "busy") ? new Error(strings.tableBusy) : error),
+      );
+  }, [sessionId, place, variable]);
+  return <Grid label={place.label} read={read} />;
 }

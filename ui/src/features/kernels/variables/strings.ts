@@ -9,6 +9,8 @@ export const strings = {
   noMatch: "No variable matches.",
   busy: "Updates when the cell ends",
   open: (name: string) => `Open ${name} as a table`,
+  members: (name: string) => `What ${name} holds`,
+  showMore: (left: number) => `Show more (${left.toLocaleString()} left)`,
   back: "Back to the variables",
   more: (count: number) => `${count.toLocaleString()} more. Filter to find them.`,
   shape: (shape: number[]) => shape.map((length) => length.toLocaleString()).join(" × "),

@@ -11,6 +11,8 @@ export default translation(strings, {
   noMatch: "没有匹配的变量。",
   busy: "单元格结束后更新",
   open: (name) => `以表格形式打开 ${name}`,
+  members: (name) => `${name} 的内容`,
+  showMore: (left) => `显示更多（还有 ${left.toLocaleString()} 项）`,
   back: "返回变量列表",
   more: (count) => `另有 ${count.toLocaleString()} 个，可通过筛选查找。`,
   shape: strings.shape,
