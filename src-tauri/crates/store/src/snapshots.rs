@@ -88,7 +88,7 @@ impl Store {
     pub fn sleeping_names(&self, session_id: &SessionId, kernel: &str) -> Result<Vec<String>> {
         let sql = "SELECT names FROM last_snapshots AS kernel JOIN snapshots ON id = snapshot_id
             WHERE kernel.session_id = ?1 AND kernel.language = ?2 AND is_asleep";
-        let names = self.read(|db| db.first(sql, (session_id, kernel), |row| row.get_json("names")))?;
+        let names = self.read(|db| db.first(sql, (session_id, kernel), |row| Ok(row.get_json("names")?)))?;
         Ok(names.flatten().unwrap_or_default())
     }
 
