@@ -6,16 +6,10 @@ from pathlib import Path
 from harness.client import App
 from harness.fakes import Model
 from harness.long_sessions import WALK, ask_for_cells, code_of, imported, picture, walk_to_top, with_picture
+from harness.notebooks import IN_VIEW, printed
 from harness.window import Key, Window
 
 ELEMENTS = "return document.querySelectorAll('*').length"
-IN_VIEW = """const box = arguments[0].getBoundingClientRect();
-const view = arguments[0].closest(".feed-viewport").getBoundingClientRect();
-return box.top >= view.top && box.top < view.bottom"""
-
-
-def printed(text):
-    return {"output_type": "stream", "name": "stdout", "text": text}
 
 
 def shown(data):
@@ -37,6 +31,10 @@ def test_a_long_notebook_keeps_the_page_small_and_the_edit(
     imported(app, tmp_path / "long.ipynb", [("aardvark = 1", []), *cells])
     app.quit()
     window = open_window()
+    window.find(".entry", "aardvark")
+    window.find(".entry-number").click()
+    window.keys(Key.END)
+    window.find(".entry-row:has(.entry:focus)", "2001")
     window.click(".entry-source", "range(1999)")
     window.find(".entry .cm-content").type("unsaved")
     walked = window.execute(WALK, ".notebook", 4)

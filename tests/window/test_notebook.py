@@ -7,6 +7,7 @@ import pytest
 from harness.client import App
 from harness.desktop_window import DesktopWindow
 from harness.fakes import Site
+from harness.notebooks import choose, run
 from harness.window import Key, Window
 
 # Only the cells near the view are on the page, so this says what they show, and scrolls on once they have run.
@@ -19,16 +20,6 @@ const found = {
 const hasRun = all(".entry:not(.note)").every((one) => one.querySelector(".cell-state span[title]"));
 if (hasRun) all(".notebook .feed-viewport")[0].scrollBy(0, 200);
 return Object.keys(found).filter((name) => found[name])"""
-
-
-def run(window: Window, code: str) -> None:
-    window.find(".prompt .cm-content").fill(code)
-    window.keys(Key.SHIFT, Key.ENTER)
-
-
-def choose(window: Window, code: str, action: str) -> None:
-    window.find(".entry", code).button("Cell actions").click()
-    window.click(".menu-item", action)
 
 
 def sources(window: Window) -> list[str]:
