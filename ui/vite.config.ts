@@ -37,6 +37,8 @@ export default defineConfig({
   // Relative addresses let `assay web` work under any path prefix.
   base: "./",
   plugins: [react(), woff2Only, pdfParts, devBackend()],
+  // The manual is bundled from the repository's docs.
+  server: { fs: { allow: [".", "../docs"] } },
   resolve: { tsconfigPaths: true },
   build: {
     // The content security policy allows no `data:` fonts.

@@ -65,9 +65,7 @@ class Keyboard:
         return str(self.window.execute(FOCUSED)["name"])
 
     def write(self, text: str) -> None:
-        keys = text.replace("\n", Key.ENTER)
-        steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
-        self.window.act({"type": "key", "id": "keyboard", "actions": steps})
+        self.window.write(text)
 
     def lands_on(self, name: str) -> None:
         self.window.wait(lambda: self.focused.startswith(name), f"the focus to leave {self.focused!r} for {name!r}")

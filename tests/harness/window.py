@@ -218,6 +218,16 @@ class Window(ABC):
         self.act({"type": "key", "id": "keyboard", "actions": steps})
         self.driver.command("DELETE", "/actions")
 
+    def write(self, text: str) -> None:
+        """Presses a key for each character, wherever the focus is."""
+        keys = text.replace("\n", Key.ENTER)
+        steps = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
+        self.act({"type": "key", "id": "keyboard", "actions": steps})
+
+    def has_focus(self, css: str) -> None:
+        """Waits until the focus is in a match."""
+        self.wait(lambda: self.execute("return !!document.activeElement.closest(arguments[0])", css), f"focus in {css}")
+
     def act(self, source: Json) -> None:
         self.driver.command("POST", "/actions", {"actions": [source]})
 

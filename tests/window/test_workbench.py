@@ -18,10 +18,6 @@ COMPOSING_ENTER = """const init = { key: "Enter", keyCode: 229, bubbles: true, c
 document.activeElement.dispatchEvent(new KeyboardEvent("keydown", init));"""
 
 
-def has_focus(window: Window, css: str) -> None:
-    window.wait(lambda: window.execute("return !!document.activeElement.closest(arguments[0])", css), f"focus in {css}")
-
-
 def width(window: Window, css: str) -> int:
     return int(window.find(css).prop("offsetWidth"))
 
@@ -55,7 +51,7 @@ def test_commands_run_once_from_keys_menus_and_the_palette(window: DesktopWindow
 
     for key, pane in [("ctrl+3", ".prompt"), ("F6", ".sidebar"), ("F6", ".conversation")]:
         window.press(key)
-        has_focus(window, pane)
+        window.has_focus(pane)
     window.press("x", "y", "ctrl+a", "ctrl+c", "End", "ctrl+v")
     window.wait(lambda: window.find(QUESTION).prop("value") == "xyxy", "one paste")
     # Edit > Paste

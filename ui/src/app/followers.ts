@@ -1,5 +1,6 @@
 // The stores that follow the open session, and those that only receive events.
 import { clocks } from "@/entities/cell/clocks";
+import { scratchCells } from "@/entities/console/store";
 import { addedFiles } from "@/entities/file/addedFiles";
 import { files } from "@/entities/file/store";
 import { environments } from "@/entities/kernel/environmentJobs";
@@ -22,6 +23,7 @@ import { jobs } from "@/features/jobs/store";
 import { grants } from "@/features/kernels/sandbox/store";
 import { sleep } from "@/features/kernels/sleep/store";
 import { stale } from "@/features/notebook/stale";
+import { terminals } from "@/features/terminal/terminals";
 import { timeline } from "@/features/timeline/store";
 import type { SessionFollower } from "@/shared/state/follower";
 import { notices } from "@/shared/state/notices";
@@ -50,8 +52,10 @@ export const LISTENERS = [
   interrupts,
   logins,
   notebookFiles,
+  scratchCells,
   sleep,
   steering,
+  terminals,
   timeline,
 ];
 /** Only these receive the events of a child agent's turn, cells and kernels. */

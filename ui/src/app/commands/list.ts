@@ -25,7 +25,7 @@ import { showTab } from "@/shared/navigation/tabs";
 import { focusPane, stepPane } from "../focus";
 import { resetLayout, showSidebar, stepZoom, useLayout } from "../layout";
 import { command, enabledIf, type Command } from "./command";
-import { paneGroups, saveGroup, tabGroups } from "./tabs";
+import { manualCommand, paneGroups, saveGroup, tabGroups } from "./tabs";
 import { IS_MAC } from "./shortcuts";
 import { strings } from "./strings";
 
@@ -192,20 +192,20 @@ export function menus(): Menu[] {
     return [
       { id: "file", groups: [...fileGroups(), [settings, notifications]] },
       ...middle,
-      { id: "help", groups: [[shortcuts]] },
+      { id: "help", groups: [[manualCommand(), shortcuts]] },
     ];
   }
   const quit = command("quit", strings.quit, shell.requestQuit, "Mod+Q");
   if (!IS_MAC) {
     const file: Menu = { id: "file", groups: [...fileGroups(), [settings], [quit]] };
-    return [file, ...middle, { id: "help", groups: [[shortcuts], ["about"]] }];
+    return [file, ...middle, { id: "help", groups: [[manualCommand(), shortcuts], ["about"]] }];
   }
   return [
     { id: "app", groups: [["about"], [settings], ["services"], ["hide", "hideOthers", "showAll"], [quit]] },
     { id: "file", groups: fileGroups() },
     ...middle,
     { id: "window", groups: [["minimize", "maximize", "fullScreen"]] },
-    { id: "help", groups: [[shortcuts]] },
+    { id: "help", groups: [[manualCommand(), shortcuts]] },
   ];
 }
 

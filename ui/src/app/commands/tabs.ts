@@ -5,6 +5,7 @@ import { currentSession } from "@/entities/session/store";
 import { toggleSessionList } from "@/shared/navigation/sidebar";
 import { shell } from "@/shared/api/backend";
 import { closeDocuments, useDocuments } from "@/shared/navigation/documents";
+import { openHelp } from "@/shared/navigation/help";
 import { showTab } from "@/shared/navigation/tabs";
 import { toggleConversation } from "../conversationPane";
 import * as actions from "../dock/actions";
@@ -49,6 +50,7 @@ export function paneGroups(): Command[][] {
   return [
     [
       ...names.map((name) => command(`show-${name}`, strings.tabs[name], () => showTab(name, { focus: true }))),
+      command("show-help", strings.helpOnName, () => openHelp("name")),
       command("terminal", strings.terminal, actions.goToTerminal, "Mod+`"),
       command("new-terminal", strings.newTerminal, actions.openTerminal),
     ],
@@ -60,6 +62,8 @@ export function paneGroups(): Command[][] {
     ],
   ];
 }
+
+export const manualCommand = () => command("manual", strings.manual, () => openHelp("manual"));
 
 export function tabGroups(): Command[][] {
   const { activeId } = useDocuments.getState();

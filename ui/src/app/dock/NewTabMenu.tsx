@@ -14,7 +14,7 @@ const GROUPS = [
 
 function Item({ name }: { name: (typeof GROUPS)[number][number] }) {
   const { Icon } = kindOf({ kind: name } as PaneDocument);
-  const open = () => (name === "terminal" ? openTerminal() : showTab(name, { focus: true }));
+  const open = () => (name === "terminal" ? openTerminal() : showTab(name, { focus: true, beside: name === "help" }));
   return <MenuItem icon={Icon as LucideIcon} label={strings.tabs[name]} onSelect={open} />;
 }
 

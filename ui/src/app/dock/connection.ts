@@ -3,7 +3,7 @@ import type { AddPanelOptions, DockviewApi, DockviewGroupPanel } from "dockview-
 import { closeTab, useDocuments, type PaneDocument } from "@/shared/navigation/documents";
 import { useConversationPane } from "@/shared/navigation/tabs";
 import { useDockApi } from "./actions";
-import { focusTab } from "./focusing";
+import { focusTab, tabWithFocus } from "./focusing";
 import { kindOf } from "./kinds";
 import { useShownLayout, type Arrangement } from "./layouts";
 
@@ -55,6 +55,7 @@ function restore(api: DockviewApi, { grid, activeGroup }: Arrangement) {
 function updatePanels(api: DockviewApi) {
   const { tabs, toReveal } = useDocuments.getState();
   if (toReveal.length > 0) useDocuments.setState({ toReveal: [] });
+  const working = toReveal.some(({ focus }) => focus) ? undefined : tabWithFocus();
   for (const [id, document] of Object.entries(tabs)) {
     if (api.getPanel(id)) continue;
     const isBeside = toReveal.some((request) => request.id === id && request.beside);
@@ -68,6 +69,9 @@ function updatePanels(api: DockviewApi) {
     if (api.activePanel !== panel) panel.api.setActive();
     if (focus) focusTab(id);
   }
+  // Commands such as Save go on to the tab in which the user is typing, unless it has been covered.
+  const panel = api.getPanel(working ?? "");
+  if (panel && panel.group.activePanel === panel && api.activePanel !== panel) panel.api.setActive();
 }
 
 /** Returns what disconnects it. */

@@ -13,6 +13,7 @@ import {
 import type { ComponentType } from "react";
 import { FileIcon } from "@/entities/file/FileIcon";
 import { nameOf } from "@/entities/file/paths";
+import { closeTerminal } from "@/features/terminal/terminals";
 import type { PaneDocument } from "@/shared/navigation/documents";
 import { lazyComponent } from "@/shared/state/lazyComponent";
 import { NotebookTab, notebookTitle } from "./NotebookTab";
@@ -99,23 +100,25 @@ const KINDS: Kinds = {
   console: {
     Icon: () => <SquareChevronRight />,
     title: () => strings.tabs.console,
-    Pane: () => null,
+    Pane: lazyComponent(async () => (await import("@/features/console/Console")).Console),
     place: "below",
-    focus: ".cm-content",
+    focus: ".console-input .cm-content",
   },
   help: {
     Icon: () => <CircleHelp />,
     title: () => strings.tabs.help,
-    Pane: () => null,
-    place: "below",
+    Pane: lazyComponent(async () => (await import("@/features/help/Help")).Help),
+    place: "main",
     focus: "input",
   },
   terminal: {
     Icon: () => <SquareTerminal />,
     title: () => strings.tabs.terminal,
-    Pane: () => null,
+    Pane: lazyComponent(async () => (await import("@/features/terminal/TerminalPane")).TerminalPane),
     place: "below",
     focus: ".xterm textarea",
+    restore: (stored) => (typeof stored.id === "string" ? stored : null),
+    onClose: ({ id = "" }) => closeTerminal(id),
   },
 };
 

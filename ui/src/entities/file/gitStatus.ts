@@ -48,7 +48,7 @@ let isDue = false;
 let isAsking = false;
 
 /** One call at a time, since git can be slow in a large repository. Without an answer, files have no marks. */
-async function refreshSoon() {
+export async function refreshGitMarks() {
   isDue = true;
   if (isAsking) return;
   isAsking = true;
@@ -67,7 +67,7 @@ export function followGitStatus() {
   // The listing is read again after every change and every cell, and when the window gets the focus.
   useWorkspace.subscribe(({ workspace }, before) => {
     if (workspace !== before.workspace) useGitMarks.setState(marksOf(null), true);
-    void refreshSoon();
+    void refreshGitMarks();
   });
-  useNotebookFiles.subscribe(refreshSoon);
+  useNotebookFiles.subscribe(refreshGitMarks);
 }

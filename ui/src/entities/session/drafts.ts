@@ -2,7 +2,7 @@
 import { without } from "@/shared/state/collections";
 import { persistedStore } from "@/shared/state/persisted";
 
-type Field = "question" | "cell" | "mode";
+type Field = "question" | "cell" | "console" | "mode";
 type Draft = Partial<Record<Field, string>>;
 
 const NO_SESSION = "";
@@ -29,9 +29,8 @@ export function restoreDraft(sessionId: string | null, field: Field, text: strin
 
 /** Moves text that was typed with no session open into the session that has just opened. */
 export function adoptDrafts(sessionId: string) {
-  const { question, cell, mode } = useDrafts.getState()[NO_SESSION] ?? {};
-  if (question) restoreDraft(sessionId, "question", question);
-  if (cell) restoreDraft(sessionId, "cell", cell);
+  const { mode, ...texts } = useDrafts.getState()[NO_SESSION] ?? {};
+  for (const [field, text] of Object.entries(texts)) if (text) restoreDraft(sessionId, field as Field, text);
   if (mode) setDraft(sessionId, "mode", mode);
   useDrafts.setState((drafts) => without(drafts, NO_SESSION), true);
 }

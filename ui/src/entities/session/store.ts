@@ -130,7 +130,7 @@ export function runInSession(work: (sessionId: string) => Promise<unknown>): voi
 
 /** Empties a field and sends its text. If that is refused, the text comes back. */
 export async function submitDraft(
-  field: "question" | "cell",
+  field: "question" | "cell" | "console",
   send: (sessionId: string, text: string) => Promise<unknown>,
 ) {
   let sessionId = useSessions.getState().openId;

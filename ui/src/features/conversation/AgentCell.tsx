@@ -8,8 +8,9 @@ import { strings as cellStrings } from "@/entities/cell/strings";
 import { sessionOf } from "@/entities/notebook/session";
 import { useEntries } from "@/entities/notebook/store";
 import { useRequests } from "@/entities/session/requests";
-import { useOpenId } from "@/entities/session/store";
+import { useOpenId, useSessions } from "@/entities/session/store";
 import { showCell } from "@/entities/turn/shownStep";
+import { KeepButton } from "@/features/console/KeepButton";
 import { CellNotes } from "@/features/notebook/CellNotes";
 import { Outputs } from "@/features/outputs/Outputs";
 import { resultKind } from "@/features/outputs/resultKind";
@@ -36,6 +37,8 @@ export const AgentCell = memo(function AgentCell({ stored, waiting, latest }: Pr
   );
   const again =
     latest && sessionId !== null ? { sessionId, onRun: () => runInBackground(runAgain(sessionId, cell)) } : undefined;
+  // A notebook file gets the agent's cells only when the user adds them.
+  const isAside = useSessions((state) => Boolean(sessionOf(sessionId, state)?.notebook_path)) && cell.child_id === null;
   const queued = waiting && activity === "idle" && cell.status === null;
   const kinds = cell.outputs.map(resultKind);
   return (
@@ -49,6 +52,7 @@ export const AgentCell = memo(function AgentCell({ stored, waiting, latest }: Pr
         <CellState cell={cell} activity={queued ? "queued" : activity} />
         <PanelRight className="step-opens" />
       </button>
+      {isAside && sessionId !== null && <KeepButton sessionId={sessionId} cell={cell} isCompact />}
       {/* A question is often about what the cell has just printed or drawn. */}
       {isAsking ? <Outputs cell={cell} brief /> : activity === "running" && <LatestLine cell={cell} />}
       <CellNotes cell={cell} again={again} />

@@ -1,18 +1,16 @@
 // One step in full, beside the conversation: a cell that is not in the notebook, a tool call or a message.
-import { BookOpen, BookPlus } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useMemo } from "react";
 import { CellState } from "@/entities/cell/CellState";
 import { useCell } from "@/entities/cell/store";
 import { strings as cellStrings } from "@/entities/cell/strings";
-import { revealEntry, useEntries } from "@/entities/notebook/store";
 import { useShownStep } from "@/entities/turn/shownStep";
+import { KeepButton } from "@/features/console/KeepButton";
 import { Outputs } from "@/features/outputs/Outputs";
 import { Terminal } from "@/features/outputs/Terminal";
 import { useLoaded } from "@/features/viewers/Loaded";
 import { call } from "@/shared/api/backend";
 import type { Cell, Commands, Message } from "@/shared/api/bindings";
 import { Code } from "@/shared/editor/Code";
-import { runInBackground } from "@/shared/state/notices";
 import { useSessionId } from "@/shared/state/shownSessions";
 import { Found, useFindings } from "./sources/Found";
 import { StepSummary, type StepProps } from "./Step";
@@ -45,30 +43,11 @@ function CellStep({ sessionId, clicked }: { sessionId: string; clicked: Cell }) 
         <strong>{cellStrings.syntax[cell.language]}</strong>
         <CellState cell={cell} activity={activity} />
         <span className="spacer" />
-        {cell.child_id === null && <NotebookButton sessionId={sessionId} cell={cell} />}
+        {cell.child_id === null && <KeepButton sessionId={sessionId} cell={cell} />}
       </div>
       <Code code={cell.code} syntax={cell.language} />
       <Outputs cell={cell} />
     </div>
-  );
-}
-
-function NotebookButton({ sessionId, cell: { cell_id, status } }: { sessionId: string; cell: Cell }) {
-  const isInNotebook = useEntries(({ entries }) => entries.some((entry) => entry.cell.cell_id === cell_id));
-  const [isAdding, setAdding] = useState(false);
-  function add() {
-    setAdding(true);
-    runInBackground(call("keep_cell", { session_id: sessionId, cell_id }).finally(() => setAdding(false)));
-  }
-  return (
-    <button
-      className="button small"
-      disabled={status === null}
-      onClick={() => (isInNotebook ? runInBackground(revealEntry(cell_id)) : isAdding || add())}
-    >
-      {isInNotebook ? <BookOpen /> : <BookPlus />}
-      {isInNotebook ? strings.showInNotebook : strings.addToNotebook}
-    </button>
   );
 }
 

@@ -34,8 +34,6 @@ export const strings = {
   noStep: "Click a step in the conversation to see it here.",
   hasFigure: "Drew a figure",
   hasTable: "Showed a table",
-  addToNotebook: "Add to notebook",
-  showInNotebook: "Show in notebook",
   yourMessage: "Your message",
   toldToModel: "What the model was told",
   results: "Results",

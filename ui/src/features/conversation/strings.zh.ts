@@ -35,8 +35,6 @@ export default translation(strings, {
   noStep: "点击对话中的步骤，即可在此查看。",
   hasFigure: "绘制了图",
   hasTable: "显示了表格",
-  addToNotebook: "添加到笔记本",
-  showInNotebook: "在笔记本中显示",
   yourMessage: "你的消息",
   toldToModel: "告知模型的内容",
   results: "结果",

@@ -1,6 +1,7 @@
 // Downloads a file of the workspace, in a browser. `read_bytes` decides which links it follows, as for a viewer.
 import { nameOf } from "@/entities/file/paths";
 import { call } from "@/shared/api/backend";
+import { bytesOf } from "@/shared/api/base64";
 import { whileAskingToStay } from "@/shared/api/browser/leaving";
 import { startDownload } from "@/shared/api/browser/transfers";
 import { strings } from "./strings";
@@ -22,8 +23,7 @@ async function readAll(session_id: string, path: string): Promise<Blob> {
   for (let offset = 0; ;) {
     const { base64, size } = await call("read_bytes", { session_id, path, offset, limit: PART_BYTES });
     if (size > MAX_BYTES) throw new Error(strings.tooLargeToDownload(nameOf(path)));
-    const binary = atob(base64);
-    const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+    const bytes = bytesOf(base64);
     parts.push(new Blob([bytes]));
     offset += bytes.length;
     if (bytes.length === 0 || offset >= size) return new Blob(parts, { type: "application/octet-stream" });

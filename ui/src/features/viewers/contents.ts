@@ -1,5 +1,6 @@
 // Reads a file, or one of its versions, as bytes or as text.
 import { call } from "@/shared/api/backend";
+import { bytesOf } from "@/shared/api/base64";
 import type { EditRequest } from "@/shared/navigation/documents";
 import { strings } from "./strings";
 
@@ -31,9 +32,10 @@ export async function readStart(source: Source, maxBytes: number) {
   const bytes = new Uint8Array(Math.min(first.size, maxBytes));
   let filled = 0;
   for (let part = first; part.base64; part = await readPart(filled)) {
-    const binary = atob(part.base64);
-    for (let at = 0; at < binary.length; at++) bytes[filled + at] = binary.charCodeAt(at);
-    filled += binary.length;
+    // The file may have grown since its size was read.
+    const read = bytesOf(part.base64).subarray(0, bytes.length - filled);
+    bytes.set(read, filled);
+    filled += read.length;
     if (filled >= bytes.length) break;
   }
   return { bytes: bytes.subarray(0, filled), size: first.size };

@@ -11,6 +11,7 @@ import type { EditRequest } from "@/shared/navigation/documents";
 import { usePaneSave } from "@/shared/navigation/pane";
 import { extensionOf, kindsOf } from "../kinds";
 import { languageFor } from "./languages";
+import { scriptKeys } from "./scriptKeys";
 import { strings } from "./strings";
 
 interface Props {
@@ -51,6 +52,7 @@ export function FileEditor({ path, value, readOnly, edit, onChange, onSave }: Pr
           ...defaultKeymap,
           ...historyKeymap,
         ]),
+        scriptKeys(path),
         EditorState.lineSeparator.of(ending),
         EditorView.clipboardInputFilter.of((text) => text.replace(/\r\n?|\n/g, ending)),
         EditorState.readOnly.of(readOnly),

@@ -1,0 +1,115 @@
+// The scratch console: code that runs on the session's kernel, and stays out of its notebook.
+import { ChevronRight, Eraser, Square } from "lucide-react";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { strings as cellStrings } from "@/entities/cell/strings";
+import {
+  clearView,
+  loadEarlier,
+  loadScratch,
+  runScratch,
+  setLanguage,
+  useConsole,
+  useScratch,
+} from "@/entities/console/store";
+import { interrupt } from "@/entities/kernel/interrupts";
+import { LANGUAGES, useKernels } from "@/entities/kernel/store";
+import { submitDraft, useOpenSession } from "@/entities/session/store";
+import type { Language } from "@/shared/api/bindings";
+import { IconButton } from "@/shared/design/IconButton";
+import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
+import { runInBackground } from "@/shared/state/notices";
+import "./console.css";
+import { ConsoleInput } from "./ConsoleInput";
+import { ScratchCell } from "./ScratchCell";
+import { strings } from "./strings";
+
+const ESTIMATED_ROW_PX = 52;
+
+export function Console() {
+  const session = useOpenSession();
+  const sessionId = session?.session_id ?? null;
+  const { language = session?.language ?? "python", clearedTo, sent } = useConsole();
+  const { cells, loaded } = useScratch();
+  const isBusy = useKernels((kernels) =>
+    LANGUAGES.some((name) => /^(?:busy|starting)$/.test(kernels[name]?.state ?? "")),
+  );
+  const shown = useMemo(
+    () => cells.slice(cells.findIndex(({ cell_id }) => cell_id === clearedTo) + 1),
+    [cells, clearedTo],
+  );
+  const keys = useMemo(() => shown.map(({ cell_id }) => cell_id), [shown]);
+  const feed = useRef<LongFeedHandle>(null);
+  const input = useRef<{ focus: () => void }>(null);
+
+  useLayoutEffect(() => {
+    runInBackground(loadScratch(sessionId));
+    return () => void loadScratch(null);
+  }, [sessionId]);
+
+  useEffect(() => {
+    feed.current?.follow();
+  }, [sent]);
+
+  function run() {
+    runInBackground(submitDraft("console", (id, code) => runScratch(id, language, code.trimEnd())));
+  }
+
+  function choose(chosen: Language) {
+    setLanguage(sessionId, chosen);
+    input.current?.focus();
+  }
+
+  function clear() {
+    clearView(sessionId);
+    input.current?.focus();
+  }
+
+  return (
+    <div className="console">
+      {sessionId === null || shown.length === 0 ? (
+        <div className="pane-empty">{(loaded || sessionId === null) && <p className="hint">{strings.empty}</p>}</div>
+      ) : (
+        <LongFeed
+          key={sessionId}
+          ref={feed}
+          keys={keys}
+          estimatedRowHeight={ESTIMATED_ROW_PX}
+          onNearTop={() => shown.length === cells.length && runInBackground(loadEarlier())}
+        >
+          {(index) =>
+            shown[index] && (
+              <ScratchCell
+                sessionId={sessionId}
+                stored={shown[index]}
+                language={language}
+                isKernelBusy={isBusy}
+                isLatest={index === shown.length - 1}
+              />
+            )
+          }
+        </LongFeed>
+      )}
+      <div className="console-input">
+        <ChevronRight />
+        <ConsoleInput
+          ref={input}
+          sessionId={sessionId}
+          language={language}
+          run={run}
+          clear={clear}
+          isBusy={() => isBusy}
+        />
+        <IconButton icon={Square} label={cellStrings.interrupt} disabled={!isBusy} onClick={interrupt} />
+        <IconButton icon={Eraser} label={strings.clear} disabled={shown.length === 0} onClick={clear} />
+        <SegmentedControl
+          label={strings.language}
+          options={LANGUAGES}
+          names={cellStrings.syntax}
+          value={language}
+          onChange={choose}
+        />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,10 @@
+// The console's words.
+export const strings = {
+  empty: "Try code with the notebook’s variables. It stays out of the notebook until you add it.",
+  input: "Code for the console",
+  hint: "Enter runs, and ↑ recalls",
+  language: "The console’s language",
+  clear: "Clear the console",
+  addToNotebook: "Add to notebook",
+  showInNotebook: "Show in notebook",
+};

@@ -1,0 +1,99 @@
+// Help on a name, from the kernel. Asking can start the kernel, so only the user's own request does it.
+import { useState, type FormEvent } from "react";
+import { strings as cellStrings } from "@/entities/cell/strings";
+import { LANGUAGES } from "@/entities/kernel/store";
+import { ensureSession, useOpenSession } from "@/entities/session/store";
+import { call } from "@/shared/api/backend";
+import { SegmentedControl } from "@/shared/design/SegmentedControl";
+import { Spinner } from "@/shared/design/Spinner";
+import { Code } from "@/shared/editor/Code";
+import { useFetched } from "@/shared/forms/useFetched";
+import { useHelp, type HelpRequest } from "@/shared/navigation/help";
+import { strings } from "./strings";
+
+/** A request is sent once, however often its answer is mounted. */
+const readers = new WeakMap<HelpRequest, () => ReturnType<typeof ask>>();
+
+async function ask({ sessionId, ...topic }: HelpRequest) {
+  return call("get_help", { session_id: sessionId ?? (await ensureSession()), ...topic });
+}
+
+function readerOf(request: HelpRequest) {
+  let answer: ReturnType<typeof ask> | undefined;
+  const read = readers.get(request) ?? (() => (answer ??= ask(request)));
+  readers.set(request, read);
+  return read;
+}
+
+export function NameHelp() {
+  const session = useOpenSession();
+  const request = useHelp((help) => help.request);
+  const [name, setName] = useState("");
+  const [chosen, setChosen] = useState(request?.language);
+  const [lastRequest, setLastRequest] = useState(request);
+  if (request !== lastRequest) {
+    setLastRequest(request);
+    setChosen(request?.language);
+    setName(request && request.cursor === undefined ? request.code : "");
+  }
+  const language = chosen ?? session?.language ?? "python";
+
+  function onSubmit(event: FormEvent) {
+    event.preventDefault();
+    if (name.trim() === "") return;
+    useHelp.setState({ request: { sessionId: session?.session_id ?? null, language, code: name.trim() } });
+  }
+
+  return (
+    <>
+      <form className="help-bar" onSubmit={onSubmit}>
+        <input
+          className="input"
+          aria-label={strings.name}
+          placeholder={strings.example[language]}
+          spellCheck={false}
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+        <SegmentedControl
+          label={strings.language}
+          options={LANGUAGES}
+          names={cellStrings.syntax}
+          value={language}
+          onChange={setChosen}
+        />
+      </form>
+      <div className="help-body" tabIndex={0} role="group" aria-label={strings.name}>
+        {request ? <Answer request={request} /> : <p className="hint">{strings.howToAsk}</p>}
+      </div>
+    </>
+  );
+}
+
+function Answer({ request }: { request: HelpRequest }) {
+  const { value, loading, failure } = useFetched(readerOf(request), request);
+  if (loading) {
+    return (
+      <p className="cell-state">
+        <Spinner label={strings.asking} />
+        {strings.asking}
+      </p>
+    );
+  }
+  if (failure) return failure;
+  const help = value?.help;
+  if (!help) {
+    return (
+      <p className="hint" role="status">
+        {request.cursor === undefined ? strings.unknownName(request.code) : strings.nothingAtCursor}
+      </p>
+    );
+  }
+  return (
+    <>
+      <h2 aria-live="polite">{help.name}</h2>
+      {help.signature !== null && <Code code={help.signature} syntax={request.language} />}
+      {help.text === "" ? <p className="hint">{strings.noText}</p> : <pre className="help-text">{help.text}</pre>}
+    </>
+  );
+}
