@@ -17,36 +17,39 @@ answer_help <- function(code, cursor) {
 requested_topic <- function(text) {
   text <- trimws(gsub("^[?]+|[?]+$", "", text))
   code <- try_or(str2lang(text))
-  if (is.call(code) && deparse1(code[[1L]]) %in% c("help", "utils::help") && length(code) > 1L) {
-    arguments <- match.call(utils::help, code)
-    package <- as.character(arguments$package)
-    if (is.null(arguments$topic)) return(as.name(paste0(package, "-package")))
-    code <- arguments$topic
-    if (length(package) == 1L) code <- call("::", as.name(package), as.name(code))
-  }
-  if (is.call(code) && deparse1(code[[1L]]) %in% c("::", ":::", "$", "@")) return(code)
+  if (is_call_of(code, c("help", "utils::help"))) code <- topic_of_help_call(code)
+  if (is_call_of(code, c("::", ":::", "$", "@"))) return(code)
   if (is.name(code) || is.character(code)) text <- as.character(code)
   if (nzchar(text)) as.name(substr(text, 1L, 1000L))
 }
 
+is_call_of <- function(code, callees) is.call(code) && length(code) > 1L && deparse1(code[[1L]]) %in% callees
+
+topic_of_help_call <- function(code) {
+  arguments <- match.call(utils::help, code)
+  package <- as.character(arguments$package)
+  if (length(package) != 1L) return(arguments$topic)
+  call("::", as.name(package), as.name(or_else(arguments$topic, paste0(package, "-package"))))
+}
+
 describe_topic <- function(written) {
-  if (!is.name(written) && !(is.call(written) && length(written) == 3L)) return(NULL)
+  if (!is.name(written) && length(written) != 3L) return(NULL)
   name <- as.character(if (is.name(written)) written else written[[3L]])[[1L]]
   value <- resolve(written)
-  has_package <- is.call(written) && as.character(written[[1L]]) %in% c("::", ":::")
-  is_own <- if (is.name(written)) exists(name, envir = globalenv(), inherits = FALSE) else !has_package
-  text <- if (has_package) {
-    help_page(name, as.character(written[[2L]]))
-  } else if (is.function(value)) {
-    or_else(function_page(value, name), function_source(value))
-  } else if (is_own) {
-    if (!is.null(value)) variable_page(value)
-  } else {
-    or_else(help_page(name, .packages()), help_page(name, .packages(all.available = TRUE)))
-  }
+  text <- topic_page(written, name, value)
   if (is.null(text)) return(NULL)
   signature <- if (is.function(value) && !is.null(args(value))) paste0(name, parameter_list(value))
   list(name = deparse1(written), signature = signature, text = shorten(text, max_help))
+}
+
+topic_page <- function(written, name, value) {
+  if (is_call_of(written, c("::", ":::"))) return(help_page(name, as.character(written[[2L]])))
+  if (is.function(value)) return(or_else(function_page(value, name), function_source(value)))
+  # One of the user's variables hides a topic of the same name.
+  if (is.call(written) || exists(name, envir = globalenv(), inherits = FALSE)) {
+    return(if (!is.null(value)) variable_page(value))
+  }
+  or_else(help_page(name, .packages()), help_page(name, .packages(all.available = TRUE)))
 }
 
 function_page <- function(callee, name) {
