@@ -3,6 +3,7 @@
 //! No interpreter is run in order to find out about it: its version and packages are read from the files around it.
 
 mod added_packages;
+mod growth;
 mod install;
 mod installers;
 mod job;

@@ -9,7 +9,7 @@ use std::{
 use assay_protocol::{Env, Error, Language, Result};
 
 use crate::{
-    Environments, InstallContext,
+    Environments, InstallContext, growth,
     job::{self, Job, Step, TemporaryFolder, arguments},
     language::traits,
     paths::{is_within, name_of, numbers, subfolders},
@@ -54,15 +54,19 @@ impl Environments {
         }
         let mut build =
             TemporaryFolder::new_in(&builds_folder).map_err(|error| job.unwritable(&builds_folder, &error))?;
+        let installing = async {
+            match language {
+                Language::Python => self.build_python(&job, &build.path).await,
+                Language::R => self.build_r(&job, &build.path).await,
+            }
+        };
+        tokio::select! {
+            installed = installing => installed?,
+            never = growth::report(vec![job.folder.clone(), build.path.clone()], context.progress) => match never {},
+        }
         let smoke_test = match language {
-            Language::Python => {
-                self.build_python(&job, &build.path).await?;
-                arguments("-I -c", [PYTHON_SMOKE_TEST])
-            }
-            Language::R => {
-                self.build_r(&job, &build.path).await?;
-                arguments("--vanilla -e", ["invisible(loadNamespace('tidyverse'))"])
-            }
+            Language::Python => arguments("-I -c", [PYTHON_SMOKE_TEST]),
+            Language::R => arguments("--vanilla -e", ["invisible(loadNamespace('tidyverse'))"]),
         };
         (context.progress)("Trying the new environment");
         let program = built_interpreter(&job, &builds_folder.join(name_of(&build.path)), language)?;
