@@ -21,7 +21,9 @@ from harness.window import Key, Window, show_every_notebook
 PAINTED = "const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));"
 TIME_KEYS = f"""{PAINTED}
 window.delays = [];
-arguments[0].onkeydown = ({{ timeStamp }}) => void painted().then(() => delays.push(performance.now() - timeStamp));"""
+arguments[0].onkeydown = ({{ key, timeStamp }}) => {{
+  if (key.length === 1) painted().then(() => delays.push(performance.now() - timeStamp));
+}};"""
 KEYS = 20
 
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 
-from bench.measures import cells, flood, growth, heavy, launch, memory, opening, responding, sleep, tables
+from bench.measures import cells, flood, growth, heavy, launch, memory, notebooks, opening, responding, sleep, tables
 from bench.product import Product
 from bench.sampling import Row
 
@@ -22,6 +22,7 @@ HEADLESS: Groups = {
 # The window can be driven only on Linux.
 WINDOW: Groups = {
     "opening": opening.long_sessions,
+    "notebooks": notebooks.files,
     "typing": responding.typing,
     "idle": responding.idle,
     "launch": launch.to_usable,

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import http.client
-import os
 import shlex
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
+from bench.lab import jupyterlab
 from bench.product import Product
 from bench.sampling import Row, in_turns
 from bench.screen import PAINTED, Screen, screen
@@ -22,7 +18,7 @@ from harness.long_sessions import ask_for_cells, with_picture
 from harness.webdriver import DriverError
 
 USABLE = f"""{PAINTED}
-const parts = [".composer textarea", ".prompt .cm-content", ".turn .stream", ".entry .stream"];
+const parts = [".composer textarea", ".prompt .cm-content", ".turn .agent-cell", ".entry .stream"];
 return (async () => {{
   while (!parts.every((part) => document.querySelector(part))) await painted();
   return Date.now() / 1000;
@@ -45,34 +41,15 @@ def assay(at: Screen) -> float:
                     raise
 
 
-def answers(port: int) -> bool:
-    with suppress(ConnectionError), closing(http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE_S)) as link:
-        link.request("GET", "/api")
-        return link.getresponse().status == 200
-    return False
-
-
-def jupyterlab(folder: Path) -> float:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
-    command.append("--ServerApp.port_retries=0")
-    own = {f"JUPYTER_{kind}_DIR": str(folder / "jupyter") for kind in ("CONFIG", "DATA", "RUNTIME")}
+def jupyterlab_server(folder: Path) -> float:
     start = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=os.environ | own, stderr=subprocess.DEVNULL) as server:
-        try:
-            while not answers(port):
-                assert server.poll() is None, "JupyterLab ended. Install bench/requirements.txt."
-                time.sleep(0.01)
-            return time.perf_counter() - start
-        finally:
-            server.kill()
+    with jupyterlab(folder, folder / "jupyter"):
+        return time.perf_counter() - start
 
 
 def to_usable(_product: Product) -> Iterator[Row]:
     with screen() as at:
         with at.preparing() as app:
             ask_for_cells(with_picture(app, "Work"), at.model, range(10))
-        figures = in_turns(7, lambda: assay(at), lambda: jupyterlab(at.folder))
+        figures = in_turns(7, lambda: assay(at), lambda: jupyterlab_server(at.folder))
     yield Row("From launch to a usable window", "JupyterLab's server", figures, 0.4)

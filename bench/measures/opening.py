@@ -16,7 +16,8 @@ MOST_ELEMENTS = 3000
 
 OPEN = f"""{PAINTED}
 const [name, panes, text] = arguments;
-const shown = (pane) => [...document.querySelectorAll(`${{pane}} .stream`)].some((one) => one.textContent === text);
+const rows = (pane) => [...document.querySelectorAll(`${{pane}} .feed-row`)];
+const shown = (pane) => rows(pane).some((one) => one.textContent.includes(text));
 await painted();
 const start = performance.now();
 document.querySelector(`.session-title[title="${{name}}"]`).click();
@@ -28,12 +29,12 @@ return (performance.now() - start) / 1000"""
 def opening(window: Window, name: str, cells: int, panes: list[str]) -> float:
     open_session(window, "Empty")
     window.find(".notebook-empty")
-    return float(window.execute(OPEN, name, panes, f"cell {cells - 1} done"))
+    return float(window.execute(OPEN, name, panes, f"range({cells - 1})"))
 
 
 def most_elements(window: Window, name: str, cells: int, panes: list[str]) -> float:
     opening(window, name, cells, panes)
-    return max(walk_to_top(window, pane, "cell 0 done")["elements"] for pane in panes)
+    return max(walk_to_top(window, pane, "range(0)")["elements"] for pane in panes)
 
 
 def long_sessions(product: Product) -> Iterator[Row]:

@@ -93,8 +93,8 @@ async function saveEdit(session_id: string, entry_id: string) {
     else rebaseEdit(entry_id, code);
   } catch (error) {
     if (isRefusal(error, "not_found")) moveToPrompt(session_id, entry_id);
-    // With `busy`, the cell has changed elsewhere, and shows both versions.
-    else if (!isRefusal(error, "busy")) throw error;
+    // A cell that has changed elsewhere shows both versions, which says more than the refusal.
+    else if (!isClashing(session_id, entry_id)) throw error;
   } finally {
     beingStored.delete(entry_id);
   }

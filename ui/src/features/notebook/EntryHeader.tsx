@@ -48,20 +48,18 @@ export function EntryHeader({ sessionId, entry, cell, activity, lastRun, isEdite
       )}
       <Tags sessionId={sessionId} entry={entry} />
       <span className="spacer" />
+      {hasOutputs && (
+        <IconButton
+          className="icon-button entry-fold"
+          icon={isFolded ? ChevronsUpDown : ChevronsDownUp}
+          label={isFolded ? strings.unfold : strings.fold}
+          // O does the same, and a stop in each cell would slow the Tab key.
+          tabIndex={-1}
+          onClick={() => setFolded(sessionId, [entry.entry_id], !isFolded)}
+        />
+      )}
       <CellState cell={cell} activity={activity} isAsking={isAsking} />
-      <span className="entry-buttons">
-        {hasOutputs && (
-          <IconButton
-            className="icon-button entry-fold"
-            icon={isFolded ? ChevronsUpDown : ChevronsDownUp}
-            label={isFolded ? strings.unfold : strings.fold}
-            // O does the same, and a stop in each cell would slow the Tab key.
-            tabIndex={-1}
-            onClick={() => setFolded(sessionId, [entry.entry_id], !isFolded)}
-          />
-        )}
-        <EntryMenu sessionId={sessionId} entry={entry} />
-      </span>
+      <EntryMenu sessionId={sessionId} entry={entry} />
     </header>
   );
 }

@@ -79,6 +79,7 @@ function Items({ sessionId, entry }: Props) {
       {item("copy", Copy, strings.copy)}
       {canPaste() && item("paste", ClipboardPaste, strings.paste)}
       {item("merge", Merge, isSingle ? strings.mergeBelow : strings.merge, isSingle && isAtEnd)}
+      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => perform(sessionId, "delete", id)} />
       <hr />
       {SYNTAXES.map((syntax) => (
         <MenuItem
@@ -88,8 +89,6 @@ function Items({ sessionId, entry }: Props) {
           onSelect={() => convertTo(syntax)}
         />
       ))}
-      <hr />
-      <MenuItem icon={Trash2} label={strings.delete} danger onSelect={() => perform(sessionId, "delete", id)} />
     </>
   );
 }
