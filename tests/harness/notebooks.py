@@ -67,8 +67,7 @@ def type_in(window: Window, source: str, text: str) -> None:
     window.click(".entry-source", source)
     window.find(".entry .cm-focused")
     window.keys(Key.CONTROL, Key.END)
-    for key in text:
-        window.keys(key)
+    window.write(text)
 
 
 def expect(window: Window, *cells: str) -> None:

@@ -48,11 +48,6 @@ def stored(window: Window) -> list[Json]:
     return list(window.call("list_notebook", session_id=session["session_id"], limit=1000)["items"])
 
 
-def press(window: Window, keys: str) -> None:
-    for key in keys:
-        window.keys(key)
-
-
 def pointer(window: Window, *steps: Json) -> None:
     window.act({"type": "pointer", "id": "mouse", "actions": list(steps)})
 
@@ -118,18 +113,18 @@ def test_several_cells_are_moved_cut_merged_and_deleted_and_each_step_is_undone(
     expect(window, ">a", ">b", "c", "d")
     window.keys(Key.CONTROL, Key.SHIFT, Key.DOWN)
     expect(window, "c", ">a", ">b", "d")
-    press(window, "xv")
+    window.write("xv")
     expect(window, "c", "d", ">a", ">b")
     window.find(".entry .stream", "first")
     window.keys(Key.SHIFT, "M")
     expect(window, "c", "d", ">a\n\nb")
     window.keys(Key.CONTROL, "a")
-    press(window, "dd")
+    window.write("dd")
     window.find(".notebook-empty:focus")
 
-    press(window, "z")
+    window.write("z")
     expect(window, ">c", ">d", ">a\n\nb")
-    press(window, "zzzz")
+    window.write("zzzz")
     expect(window, "a", "b", ">c", "d")
     window.find(".entry .stream", "first")
     window.keys(Key.SHIFT, "Z")
@@ -174,9 +169,9 @@ def test_the_only_cell_comes_back_and_two_languages_do_not_merge(window: Window)
     run(window, "print(6 * 7)")
     window.find(".entry[data-status=ok]")
     select(window, 1)
-    press(window, "ddz")
+    window.write("ddz")
     window.find(".entry:focus .stream", "42")
-    press(window, "b")
+    window.write("b")
     expect(window, "print(6 * 7)", ">")
     window.find_all(".entry-menu")[1].click()
     window.find(".menu-item[role=menuitemradio]")
@@ -329,3 +324,14 @@ def test_a_card_that_the_user_s_cell_raises_is_at_that_cell(window: Window) -> N
     entry.find(".permission .button").click()
     window.gone(".permission")
     window.find(".entry[data-activity=idle]")
+
+
+def test_help_is_shown_from_a_cell_and_adds_none(window: Window) -> None:
+    run(window, "divmod")
+    window.find(".entry[data-status=ok]")
+    type_in(window, "divmod", "")
+    window.keys(Key.CONTROL, "i")
+    window.find(".panel[data-kind=help]", "Return the tuple")
+    run(window, "sorted?")
+    window.find(".panel[data-kind=help]", "ascending order")
+    assert len(stored(window)) == 1

@@ -2,9 +2,10 @@
 import { runInSession } from "@/entities/session/store";
 import { call } from "@/shared/api/backend";
 import type { Cell, Entry, Language, RanCells } from "@/shared/api/bindings";
+import { showHelpIfAsked } from "@/shared/navigation/help";
 import { runInBackground } from "@/shared/state/notices";
 import { sessionStore } from "@/shared/state/sessionStore";
-import { saveEdits, saveEditsOrFail } from "./edits";
+import { codeOf, saveEdits, saveEditsOrFail } from "./edits";
 import { sessionOf } from "./session";
 import { entriesIn, indexOfEntry, PROMPT, setSelection } from "./store";
 
@@ -84,6 +85,8 @@ export async function runStretch(session_id: string, entries: Entry[]) {
 export function runOrRender(sessionId: string, entries: Entry[], advance: boolean) {
   const last = entries.at(-1);
   if (!last) return;
+  const isOneCodeCell = entries.length === 1 && last.cell.kind === "code";
+  if (isOneCodeCell && showHelpIfAsked(sessionId, last.cell.language, codeOf(last))) return;
   runInBackground(runCode(sessionId, entries));
   if (advance) {
     const next = neighbour(sessionId, last, 1);
@@ -93,8 +96,11 @@ export function runOrRender(sessionId: string, entries: Entry[], advance: boolea
   }
 }
 
-/** Adds the text typed in the prompt as a new cell. Code runs at once. */
+/** Adds the text typed in the prompt as a new cell. Code runs at once, unless it only asks for help. */
 export async function append(session_id: string, code: string, syntax: Syntax) {
-  if (syntax === "markdown") await call("insert_cell", { session_id, code, kind: "markdown" });
-  else await call("run_repl", { session_id, code, language: syntax, skip_after_error: true });
+  if (syntax === "markdown") {
+    await call("insert_cell", { session_id, code, kind: "markdown" });
+  } else if (!showHelpIfAsked(session_id, syntax, code)) {
+    await call("run_repl", { session_id, code, language: syntax, skip_after_error: true });
+  }
 }

@@ -2,6 +2,7 @@
 import { useEffect, useMemo, useRef, useState, type RefObject } from "react";
 import { useShallow } from "zustand/react/shallow";
 import type { Syntax } from "@/entities/notebook/actions";
+import { saveEdits } from "@/entities/notebook/edits";
 import { saveWithEdits } from "@/entities/notebook/file";
 import { useEntryForCards } from "@/entities/notebook/questions";
 import { useSession } from "@/entities/notebook/session";
@@ -10,6 +11,7 @@ import { KernelNotices } from "@/features/kernels/KernelNotices";
 import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
 import { usePane, usePaneSave } from "@/shared/navigation/pane";
 import { lazyComponent } from "@/shared/state/lazyComponent";
+import { runInBackground } from "@/shared/state/notices";
 import { SessionScope, useOpenSessionId, useSessionId } from "@/shared/state/shownSessions";
 import { Questions, useHasCards, type PermissionCard } from "./CellQuestions";
 import { ConfirmRestart } from "./ConfirmRestart";
@@ -51,7 +53,9 @@ function NotebookPane({ Card }: { Card?: PermissionCard }) {
   const isLoaded = useEntries(({ loaded }) => loaded);
   const isWhole = useEntries(({ next }) => next === null);
   const isEmpty = useEntries(({ entries }) => entries.length === 0);
-  const ownLanguage = useSession()?.language ?? "python";
+  const session = useSession();
+  const isFile = Boolean(session?.notebook_path);
+  const ownLanguage = session?.language ?? "python";
   const [chosenSyntax, setSyntax] = useState<Syntax>();
   const syntax = chosenSyntax ?? ownLanguage;
   const hasOutline = useOption("outline");
@@ -68,6 +72,10 @@ function NotebookPane({ Card }: { Card?: PermissionCard }) {
     const cancel = loadWholeNotebookSoon(sessionId);
     return () => cancel();
   }, [sessionId, isWhole]);
+  // What was typed just before a quit has not reached the file yet.
+  useEffect(() => {
+    if (sessionId !== null && isFile && isLoaded && isWhole) runInBackground(saveEdits(sessionId));
+  }, [sessionId, isFile, isLoaded, isWhole]);
 
   return (
     <section className="pane notebook" aria-label={strings.pane}>

@@ -8,6 +8,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { useHighlight } from "./Code";
 import { completion } from "./completion";
 import type { Props } from "./Editor";
+import { helpKeys } from "./help";
 import { classesOfMark } from "./runs";
 import { signatureHelp } from "./signature";
 import { strings } from "./strings";
@@ -121,7 +122,7 @@ export function CodeMirror(props: Props) {
     const extensions = [
       grammars ? [grammars.languageOf(syntax) ?? [], syntaxHighlighting(grammars.highlighter)] : [],
       indentUnit.of(syntax === "python" ? "    " : "  "),
-      kernel ? [completion(kernel), signatureHelp(kernel)] : [],
+      kernel ? [completion(kernel), signatureHelp(kernel), helpKeys(kernel)] : [],
       placeholder(hint),
       hasLineNumbers ? lineNumbers() : [],
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
