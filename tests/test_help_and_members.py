@@ -109,7 +109,7 @@ def test_members_are_paged_and_lead_down_to_a_table(session, language):
     path = [sites["key"], site["key"], birds["key"]]
     assert list(members(session, "study", *path, language=language)) == ["mass"]
     assert session.call("preview_variable", language=language, name="study", path=path)["rows"] == [["1.5"]]
-    with refused("unavailable", "no longer has the member"):
+    with refused("invalid", "no longer has the member"):
         members(session, "study", ".gone", language=language)
 
 
@@ -123,6 +123,7 @@ def test_python_objects_expand_without_running_their_code(session):
 
 
 def test_anndata_expands_into_its_parts_and_a_view_stays_a_view(session):
+    # It is not among the requirements, since it would hold pandas back.
     pytest.importorskip("anndata")
     session.prints(
         "import anndata, numpy as np\ncells = anndata.AnnData(np.ones((3, 2)), obsm={'pca': np.zeros((3, 1))})\n"
