@@ -127,7 +127,8 @@ def test_large_integers_stay_exact_or_are_refused(both):
 
 def test_what_cannot_pass_is_refused_and_the_old_file_stays(both):
     both.put({"t.arrow": "earlier"})
-    for values in ("[1, 'a']", "[1j, 2j]", "[2**64, 1]", "pd.period_range('2020', periods=2, freq='Y')"):
+    mixed_times = ("[dt.date(2020, 1, 1), dt.datetime(2020, 1, 1, 5)]", "[dt.datetime.now(), pd.Timestamp.now('UTC')]")
+    for values in (*mixed_times, "[1, 'a']", "[1j, 2j]", "[2**64, 1]", "pd.period_range('2020', periods=2, freq='Y')"):
         assert "'bad'" in both.run(f"host.write_frame(pd.DataFrame({{'bad': {values}}}), 't.arrow')")["error"]
     for values in ("1i", "I(matrix(1:2, 1))", ".Date(Inf)", "rawToChar(as.raw(255))"):
         assert "'bad'" in both.run(f"host$write_frame(data.frame(bad = {values}), 't.arrow')", "r")["error"]

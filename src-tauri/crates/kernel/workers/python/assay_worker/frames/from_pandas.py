@@ -63,10 +63,19 @@ def _column(name: str, values: Any, notes: list[str]) -> Column:
         values = values.infer_objects()
     if values.dtype.kind in "mM":
         return _time(name, values, missing, notes)
-    if values.dtype != object or find_spec("pyarrow") is None:
-        advice = "Install pyarrow, or convert" if values.dtype == object else "Convert"
-        raise TypeError(f"The column {name!r} holds {kind} values, which cannot be written. {advice} it to text.")
-    return _with_pyarrow(name, values)
+    return _other(name, values, notes)
+
+
+def _other(name: str, values: Any, notes: list[str]) -> Column:
+    """Passes lists, decimals and the like. pyarrow would also force mixed values into a flat type, and change them."""
+    advice = "Convert it to one type, or to text."
+    if values.dtype == object and find_spec("pyarrow") is None:
+        advice += " Lists, dictionaries, bytes and decimals need pyarrow."
+    elif values.dtype == object and (column := _with_pyarrow(name, values)).kind == "other":
+        notes.append(f"The column {name!r} is converted by pyarrow, to {column.values.type}.")
+        return column
+    kinds = ", ".join(sorted({type(value).__name__ for value in values.dropna()}))
+    raise TypeError(f"The column {name!r} holds values that cannot be written unchanged ({kinds}). {advice}")
 
 
 def _with_pyarrow(name: str, values: Any) -> Column:
