@@ -68,3 +68,11 @@ def test_with_reloading_off_the_change_is_named_once(lab):
     assert printed == "1" and "lab has changed" in notes
     assert run(lab, "print(dose())") == ("1", "")
     assert run(lab, "%autoreload\nprint(dose())")[0] == "22"
+
+
+def test_a_result_from_after_a_reload_is_reproduced(lab):
+    lab.prints("first = dose()")
+    lab.put({"lab.py": LAB.format(22)})
+    lab.prints("print(first, dose(), file=open('doses.txt', 'w'), flush=True)")
+    assert (lab.workspace / "doses.txt").read_text() == "1 22\n"
+    assert lab.call("reproduce", path="doses.txt")["verdict"] == "identical"
