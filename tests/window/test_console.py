@@ -92,6 +92,7 @@ def test_a_script_runs_statement_by_statement(window: Window, tmp_path: Path, na
     window.work_in(path.parent)
     window.click(f'.file[title="{name}"]')
     window.click(f"{EDITOR} .cm-line", "2 * x")
+    assert not window.find(".conversation").prop("offsetWidth"), "an empty conversation takes the script's room"
     window.keys(Key.CONTROL, Key.ENTER)
     window.keys(Key.CONTROL, Key.ENTER)
     printed(window, "42")

@@ -51,6 +51,7 @@ def test_a_commit_from_the_terminal_clears_the_marks(window: Window, tmp_path: P
     (folder / "sowing.txt").write_text("Sown in May")
     window.work_in(folder)
     window.find(".file-row[data-git=untracked]", "sowing.txt")
+    assert not window.find_all('.file[title=".git"]')
     window.keys(Key.CONTROL, "`")
     window.find(ROWS, "ready>")
     window.has_focus(".xterm")

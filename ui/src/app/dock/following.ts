@@ -1,13 +1,14 @@
 // Keeps the tabs and the conversation's pane in step with the open session.
 import { isAskedAtCell } from "@/entities/notebook/questions";
 import { draftOf } from "@/entities/session/drafts";
+import { isScriptName } from "@/entities/session/notebookFiles";
 import { useRequests, type Request } from "@/entities/session/requests";
 import { currentSession, loadSession, openSession, useSessions } from "@/entities/session/store";
 import { findSession, workspaceKey } from "@/entities/session/workspaces";
 import { useHistory } from "@/entities/turn/store";
 import type { AppEvent } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
-import { activeDocument, changeDocuments, findTab, revealTab, useDocuments } from "@/shared/navigation/documents";
+import { activeDocument, changeDocuments, findTab, revealTab, useDocuments, type PaneDocument } from "@/shared/navigation/documents";
 import { showConversation, showTab, useConversationPane } from "@/shared/navigation/tabs";
 import { useLayout } from "../layout";
 import { hasStoredLayout, keepLayoutsStored, loadLayout, moveLayout, useShownLayout } from "./layouts";
@@ -74,9 +75,13 @@ function revealNotebook(isStart: boolean) {
   }
 }
 
+/** Like a notebook file, a script in the user's own folder is opened to be worked on, and needs the room. */
+const isScript = (document: PaneDocument) =>
+  document.kind === "file" && isScriptName(document.path) && currentSession()?.in_place === true;
+
 function placeConversation(isStart: boolean) {
   const session = currentSession();
-  if (session?.notebook_path) {
+  if (session && (session.notebook_path || (isStart && Object.values(useDocuments.getState().tabs).some(isScript)))) {
     awaitedHistory = session.session_id;
     // Until then, the best guess is that it is like the one before.
     if (!hadTurns) useConversationPane.setState({ isTuckedAway: true });
@@ -129,6 +134,13 @@ function onDocuments() {
   if (notebookTabOf(session.session_id) === undefined && findSession(active.sessionId)) openSession(active.sessionId);
 }
 
+/** Only the first script does this, so a conversation that the user has brought back stays. */
+function makeRoomForScript(tabs: Record<string, PaneDocument>, before: Record<string, PaneDocument>) {
+  if (Object.values(before).some(isScript) || !Object.values(tabs).some(isScript)) return;
+  awaitedHistory = useSessions.getState().openId;
+  onHistory();
+}
+
 /** Call it once the stored layouts are loaded and the last session is open. */
 export function followOpenSession() {
   keepLayoutsStored();
@@ -136,6 +148,7 @@ export function followOpenSession() {
   useSessions.subscribe(onSessions);
   useHistory.subscribe(onHistory);
   useDocuments.subscribe(onDocuments);
+  useDocuments.subscribe(({ tabs, toReveal }, before) => toReveal.length > 0 && makeRoomForScript(tabs, before.tabs));
   useRequests.subscribe(({ open }, before) => onRequests(open, before.open));
 }
 

@@ -14,6 +14,7 @@ import {
 import { interrupt } from "@/entities/kernel/interrupts";
 import { LANGUAGES, useKernels } from "@/entities/kernel/store";
 import { submitDraft, useOpenSession } from "@/entities/session/store";
+import { titleOf } from "@/entities/session/title";
 import type { Language } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
 import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
@@ -100,6 +101,11 @@ export function Console() {
           clear={clear}
           isBusy={() => isBusy}
         />
+        {session?.notebook_path && (
+          <span className="hint truncate" title={strings.kernelOf(titleOf(session))}>
+            {titleOf(session)}
+          </span>
+        )}
         <IconButton icon={Square} label={cellStrings.interrupt} disabled={!isBusy} onClick={interrupt} />
         <IconButton icon={Eraser} label={strings.clear} disabled={shown.length === 0} onClick={clear} />
         <SegmentedControl

@@ -4,6 +4,7 @@ export const strings = {
   input: "Code for the console",
   hint: "Enter runs, and ↑ recalls",
   language: "The console’s language",
+  kernelOf: (notebook: string) => `Code runs on the kernel of ${notebook}`,
   clear: "Clear the console",
   addToNotebook: "Add to notebook",
   showInNotebook: "Show in notebook",

@@ -7,6 +7,7 @@ export default translation(strings, {
   input: "控制台代码",
   hint: "按 Enter 运行，按 ↑ 调出历史",
   language: "控制台的语言",
+  kernelOf: (notebook) => `代码在 ${notebook} 的内核上运行`,
   clear: "清空控制台",
   addToNotebook: "添加到笔记本",
   showInNotebook: "在笔记本中显示",

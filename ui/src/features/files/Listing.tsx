@@ -31,12 +31,16 @@ const GIT_LETTERS: Partial<Record<GitMark, string>> = {
   changed: "•",
 };
 
+/** Folders that tools keep for themselves. */
+const HIDDEN_FOLDERS = new Set([".git", ".ipynb_checkpoints", "__pycache__"]);
+
 /** Shows nothing for a folder that is closed. */
 export function Listing({ session, path }: { session: Session; path: string }) {
   const folder = useFolder(path);
   const creating = useCreating((wanted) => (wanted?.folder === path ? wanted.what : null));
   if (!folder) return null;
-  if (folder.items.length === 0 && creating === null) {
+  const items = folder.items.filter((file) => !HIDDEN_FOLDERS.has(nameOf(file.path)));
+  if (items.length === 0 && creating === null) {
     return <p className="hint">{path === WORKSPACE_ROOT ? strings.none : strings.emptyFolder}</p>;
   }
   const isFull = folder.items.length >= MAX_FILES;
@@ -51,7 +55,7 @@ export function Listing({ session, path }: { session: Session; path: string }) {
           />
         </li>
       )}
-      {folder.items.map((file) => (
+      {items.map((file) => (
         <Row key={file.path} session={session} {...file} />
       ))}
       {folder.hasMore && isFull && !shell && <li className="hint">{strings.onlyFirst(MAX_FILES)}</li>}

@@ -22,7 +22,7 @@ export function showHelp(request: HelpRequest) {
 
 export function openHelp(view: "name" | "manual") {
   useHelp.setState({ view });
-  showTab("help", { beside: true, focus: true });
+  showTab("help", { beside: view === "name", focus: true });
 }
 
 const NAME = String.raw`[\p{L}_.][\p{L}\p{N}_.]*(?::::?[\p{L}\p{N}_.]+)?`;

@@ -13,7 +13,7 @@ export function showTab(tab: Tab, options?: OpenOptions) {
 interface ConversationPane {
   /** By the user. */
   isClosed: boolean;
-  /** It is empty, and its session is a notebook file. */
+  /** It is empty, and the user works on a notebook file or a script. */
   isTuckedAway: boolean;
   /** A tab is maximised. */
   isCovered: boolean;
