@@ -25,7 +25,7 @@ root.dataset.scheme = before;
 return faults;"""
 
 FOCUSED = """const one = document.activeElement;
-const marked = (box) => box && getComputedStyle(box).outlineStyle !== "none";
+const marked = (box) => box && [null, "::after"].some((part) => getComputedStyle(box, part).outlineStyle !== "none");
 const hidden = (box) => box && (getComputedStyle(box).opacity === "0" || hidden(box.parentElement));
 const hasCaret = one.matches("input, textarea, [contenteditable]");
 return {

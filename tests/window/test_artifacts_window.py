@@ -58,7 +58,7 @@ def test_a_turn_s_files_have_cards_that_lead_along_their_lineage(window: Window,
     window.click("[aria-label='Made from'] .chip", "heights.csv")
     window.find(".version", "Added by you")
     window.find("[aria-label='Used to make'] .chip", "means.csv")
-    window.button("Back").click()
+    window.close_tab("heights.csv")
     window.find(".file-header", "means.png")
     window.click(".turn .artifact-open", "means.csv")
     window.find(".file-content", "31.25")

@@ -70,7 +70,8 @@ def test_a_study_goes_on_in_chinese(open_window: Callable[..., DesktopWindow], m
     window.click(".prompt .cm-content")
     compose(window)
     assert window.execute(TYPED) == "中"
-    window.button("变量").click()
+    window.button("打开标签页").click()
+    window.find(".menu").button("变量").click()
     window.shows("heights")
     window.click(".files .file", data.name)
     window.shows("2 行 × 2 列")

@@ -92,16 +92,17 @@ def test_the_main_job_needs_no_pointer(window: Window, model: Model, site: Site,
     keys.lands_on("sizes.csv")
     window.keys(Key.ENTER)
     window.find("[role=cell]", "shade")
-    window.keys(Key.CONTROL, "3")
-    keys.go_to("sizes.csv")
+    window.keys(Key.SHIFT, Key.F6)
+    window.has_focus(".grid")
     keys.write(Key.DOWN + Key.DOWN + Key.RIGHT)
     assert [one.text for one in window.find_all("[role=cell][data-selected=true]")] == ["17"]
     keys.use("Text", *BACK)
     window.find(".file-editor", "shade")
     keys.go_to("sizes.csv")
-    window.keys(Key.ESCAPE)
-    keys.use("Close", *BACK)
-    keys.lands_on("sizes.csv")
+    window.keys(Key.CONTROL, "k")
+    keys.write("close the tab\n")
+    window.gone(".tab", "sizes.csv")
+    window.has_focus(".panel[data-kind=notebook]")
 
     window.keys(Key.CONTROL, "k")
     with window.saving(tmp_path / "report.html"):
@@ -134,8 +135,8 @@ def test_a_viewer_that_fails_costs_only_its_own_place(window: Window, tmp_path: 
 
     if window.find_all(".structure"):
         picture = "return document.querySelector('.structure canvas').toDataURL()"
-        window.keys(Key.CONTROL, "3")
-        Keyboard(window).go_to("Arrow keys turn")
+        window.keys(Key.SHIFT, Key.F6)
+        Keyboard(window).lands_on("Arrow keys turn")
         for key in (Key.RIGHT, "-"):
             before = window.execute(picture)
             window.keys(key)

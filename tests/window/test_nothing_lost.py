@@ -58,7 +58,7 @@ def folder(window: Window, tmp_path: Path) -> Path:
 def type_in_notes(window: Window) -> None:
     window.click(".file", "notes.txt")
     window.find(FILE_TEXT, "sown").fill("reaped in August")
-    window.find(".unsaved-files", "raw/notes.txt")
+    window.find(".tab[data-status=unsaved]", "notes.txt")
 
 
 def test_search_and_the_palette_work_where_scrolling_returns_a_promise(window: Window) -> None:
@@ -185,7 +185,7 @@ def test_unsaved_typing_follows_a_renamed_file_or_folder(window: Window, folder:
     window.find(".viewer-bar", "field/diary.txt")
     window.find(FILE_TEXT, "reaped in August")
     window.button("Save").click()
-    window.gone(".unsaved-files")
+    window.gone(".tab[data-status=unsaved]")
     assert (folder / "field/diary.txt").read_text() == "reaped in August"
     window.wait(lambda: not any("file-drafts" in name for name in window.kept), "no edit to be left behind")
 
@@ -194,14 +194,14 @@ def test_unsaved_typing_stays_within_reach_when_its_file_goes(window: Window, fo
     type_in_notes(window)
     act(window, "raw", "Move to the trash")
     window.find("dialog.confirm", "raw/notes.txt").button("Cancel").click()
-    window.close_tab("diary.txt")
+    window.close_tab("notes.txt")
     (folder / "raw").rename(folder / "moved")
     window.gone(".file-row", "raw")
     window.click(".unsaved-files .file")
     window.find(FILE_TEXT, "reaped in August")
     window.button("Save").click()
     window.find("dialog.confirm").button("Replace").click()
-    window.gone(".unsaved-files")
+    window.gone(".tab[data-status=unsaved]")
     assert (folder / "raw/notes.txt").read_text() == "reaped in August"
 
 

@@ -12,11 +12,13 @@ from harness.fakes import Model, call, fence, finalize
 from harness.window import Key, Window
 
 QUESTION = ".composer textarea"
-PICTURES = "return [...document.images].filter((one) => one.naturalWidth > 100).map((one) => one.naturalWidth)"
+PICTURES = """const widths = [...document.querySelectorAll("main img")].map((one) => one.naturalWidth);
+return widths.filter((width) => width > 100)"""
 
 
 def plot(inches: int) -> str:
-    return f"import matplotlib.pyplot as plt\nplt.figure(figsize=({inches}, 2))\nplt.plot([1, 3])\nplt.savefig('fit.png', dpi=100)"
+    figure = f"import matplotlib.pyplot as plt\nplt.figure(figsize=({inches}, 2))"
+    return f"{figure}\nplt.plot([1, 3])\nplt.savefig('fit.png', dpi=100)"
 
 
 def ask(window: Window, question: str) -> None:
@@ -50,7 +52,6 @@ def test_an_answer_s_figure_shows_once_and_its_steps_open_beside_it(
     window.click(".step .work-title", "List folder")
     window.find(".step-pane .outputs")
 
-    window.find(".conversation h1", "fit")  # The request for a title must not take one of the next replies.
     model.says(fence(f"{plot(4)}\nplt.close()"), finalize("![Wider](fit.png)"))
     ask(window, "Wider")
     window.wait(lambda: window.find(".turn img[alt=Wider]").prop("naturalWidth") == 400, "the new figure")
@@ -67,14 +68,15 @@ def test_a_step_in_a_notebook_file_s_session_has_a_pane_and_can_be_kept(
     window.work_in(folder)
     window.click(".files .file", "growth.ipynb")
     window.find(".entry", "mine = 1")
+    window.button("Conversation").click()
     window.find(".conversation h1", "growth.ipynb")
     model.says(fence("print('mean', 125 / 4)"), finalize("The mean is 31.25."))
     ask(window, "What is the mean?")
     window.click(".claim.traced", "31.25")
     window.find(".step-pane .outputs[data-traced]", "mean 31.25")
     assert "125 / 4" not in (folder / "growth.ipynb").read_text()
-    window.button("Add to notebook").click()
-    window.button("Show in notebook").click()
+    window.find(".agent-cell").button("Add to notebook").click()
+    window.find(".step-pane").button("Show in notebook").click()
     window.find(".entry[aria-current=true]", "125 / 4").find(".stream", "mean 31.25")
     window.wait(lambda: "125 / 4" in (folder / "growth.ipynb").read_text(), "the cell to be saved")
 

@@ -158,6 +158,7 @@ def test_files_are_reproduced_and_a_slice_is_exported(window: Window, tmp_path: 
     window.find(".reproduce .callout", "random")
     window.find(".reproduce .diff .added")
     window.restart()
+    window.show("Notebook")
     window.find(".artifact-card", "total.txt").find(".verdict", "Identical")
     window.find(".artifact-card", "draw.txt").find(".verdict", "Differs")
 

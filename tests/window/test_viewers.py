@@ -16,6 +16,7 @@ from PIL import Image
 from harness.window import Element, Key, Window
 
 COLUMN = """return [...document.querySelectorAll(`.viewer [role=cell][aria-colindex="${arguments[0] + 2}"]`)]
+    .filter((cell) => !cell.closest("[inert]"))
     .map((cell) => cell.textContent)"""
 CHOOSE = "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('change', { bubbles: true }))"
 GROUPED = "return arguments[0].toLocaleString()"
@@ -249,7 +250,7 @@ def test_molecules_and_structures_are_drawn(bench: Bench) -> None:
             window.wait(lambda: window.execute(INKED, ".structure canvas") > 1000, "the helix")
 
     window.execute("HTMLCanvasElement.prototype.getContext = () => null")
-    bench.open("helix.pdb").find(".callout", "3D needs WebGL")
+    bench.open("another.pdb", pdb).find(".callout", "3D needs WebGL")
 
 
 def test_a_damaged_file_says_why(bench: Bench) -> None:

@@ -8,7 +8,14 @@ import { findSession, workspaceKey } from "@/entities/session/workspaces";
 import { useHistory } from "@/entities/turn/store";
 import type { AppEvent } from "@/shared/api/bindings";
 import { isRefusal } from "@/shared/api/refusal";
-import { activeDocument, changeDocuments, findTab, revealTab, useDocuments, type PaneDocument } from "@/shared/navigation/documents";
+import {
+  activeDocument,
+  changeDocuments,
+  findTab,
+  revealTab,
+  useDocuments,
+  type PaneDocument,
+} from "@/shared/navigation/documents";
 import { showConversation, showTab, useConversationPane } from "@/shared/navigation/tabs";
 import { useLayout } from "../layout";
 import { hasStoredLayout, keepLayoutsStored, loadLayout, moveLayout, useShownLayout } from "./layouts";

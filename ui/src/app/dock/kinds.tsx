@@ -55,7 +55,7 @@ const KINDS: Kinds = {
     title: ({ path }) => nameOf(path),
     Pane: lazyComponent(async () => (await import("@/features/files/FilePanel")).FilePanel),
     place: "main",
-    focus: ".file-editor .cm-content, [role=grid], .viewer-scroll",
+    focus: ".file-editor .cm-content, .viewer :is([role=group], [role=application])[tabindex], .viewer-scroll",
     useStatus: useFileStatus,
     restore: (stored) => (typeof stored.path === "string" ? { ...stored, edit: stored.edit && {} } : null),
   },
