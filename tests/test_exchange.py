@@ -39,8 +39,45 @@ def test_a_notebook_keeps_its_ids_outputs_and_attachments_and_runs_nothing(app, 
     nbformat.write(v4.new_notebook(cells=cells), tmp_path / "in.ipynb")
     session = opened(app, "import_notebook", tmp_path / "in.ipynb")
     code, prose = exported(session, tmp_path / "out.ipynb").cells
-    assert (code.id, code.outputs) == ("my_cell", outputs) and PIXEL in prose.source
+    assert (code.id, code.outputs) == ("my_cell", outputs) and prose == cells[1]
     assert session.state() == "none" and list(session.workspace.iterdir()) == []
+
+
+def test_import_and_export_keep_what_nbformat_allows_and_name_the_rest(app, tmp_path):
+    outputs = [{"output_type": "future"}, v4.new_output("execute_result", {"text/plain": "1"}, execution_count=7)]
+    metadata = {"tags": ["slow", "skip-execution"], "lab": [1], "collapsed": "yes"}
+    cell = {"cell_type": "code", "id": "a b", "source": "1", "execution_count": 7, "outputs": outputs}
+    about = {"kernelspec": {"name": "lab", "display_name": "Lab"}, "authors": "all", "grant": {"id": 7}}
+    (tmp_path / "in.ipynb").write_text(json.dumps({"metadata": about, "cells": [cell | {"metadata": metadata}]}))
+    imported = app.call("import_notebook", path=str(tmp_path / "in.ipynb"))
+    assert [note.split()[1] for note in imported["notes"]] == ["ids", "of"] and "Outputs" in imported["notes"][1]
+    session = Session(app, imported)
+    notes = " ".join(session.call("export_notebook", path=str(tmp_path / "notes.ipynb"))["notes"])
+    assert '"collapsed"' in notes and '"authors"' in notes
+    notebook = exported(session, tmp_path / "out.ipynb")
+    (code,) = notebook.cells
+    assert (code.metadata, code.execution_count) == ({"tags": ["slow", "skip-execution"], "lab": [1]}, 7)
+    assert (
+        code.outputs == outputs[1:] and notebook.metadata.kernelspec.name == "lab" and notebook.metadata.grant.id == 7
+    )
+
+
+@pytest.mark.parametrize("ending", ["html", "md"])
+def test_a_report_shows_a_markdown_cell_as_jupyter_does_and_loads_nothing(app, tmp_path, ending):
+    text = (
+        '<div class="alert alert-info big" onclick="steal()">\n\nCO<sub>2</sub> is **high**\n\n</div>\n\n'
+        '<img width="40" src="attachment:a.png"> <img lang="en" src="https://example.invalid/seen.png">'
+        '<a href="javascript:steal()">link</a><script>steal()</script>\n\n'
+        "\\begin{align}\na &= b \\\\\n- c &= d\n\\end{align}"
+    )
+    cell = v4.new_markdown_cell(text, attachments={"a.png": {"image/png": PIXEL}})
+    nbformat.write(v4.new_notebook(cells=[cell]), tmp_path / "in.ipynb")
+    opened(app, "import_notebook", tmp_path / "in.ipynb").call("export_report", path=str(tmp_path / f"r.{ending}"))
+    report = (tmp_path / f"r.{ending}").read_text("utf-8")
+    assert '<div class="alert alert-info">' in report and "CO<sub>2</sub> is <strong>high</strong>" in report
+    assert "<mtable" in report and "steal" not in report
+    (image,) = re.findall(r'<img width="40" src="([^"]*)"', report)
+    assert report.count("<img") == 1 and (PIXEL in image or (tmp_path / image).is_file())
 
 
 def test_a_flood_in_a_notebook_keeps_its_head_and_tail(app, tmp_path):

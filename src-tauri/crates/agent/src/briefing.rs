@@ -24,6 +24,7 @@ pub struct FileStamp {
 #[serde(default)]
 pub struct Briefed {
     pub workspace: String,
+    pub notebook: Option<String>,
     pub files: BTreeMap<String, FileStamp>,
     /// The revision of the last of the user's cells that was reported.
     pub revision: u64,
@@ -37,6 +38,8 @@ pub struct Briefed {
 #[derive(Debug, Clone, Default)]
 pub struct Situation {
     pub workspace: String,
+    /// The file that the session is tied to, and the folder of the workspace in which its cells run, if not the top.
+    pub notebook: Option<(String, Option<String>)>,
     /// The most prominent first.
     pub files: Vec<(String, FileStamp)>,
     pub has_more_files: bool,
@@ -53,6 +56,8 @@ pub struct Situation {
 /// Returns the note if there is news, and what the agent knows once it has read that.
 pub fn brief(briefed: &Briefed, now: Situation) -> (Option<String>, Briefed) {
     let mut news = files(briefed, &now);
+    let notebook = now.notebook.as_ref().map(|(file, folder)| describe_notebook(file, folder.as_deref()));
+    news.extend(notebook.clone().filter(|_| notebook != briefed.notebook));
     let corrected = now.files.iter().filter(|(path, _)| briefed.readings.get(path) != now.readings.get(path));
     news.extend(list(
         "The user corrected how these tables are read",
@@ -72,12 +77,23 @@ pub fn brief(briefed: &Briefed, now: Situation) -> (Option<String>, Briefed) {
     let briefed = Briefed {
         revision: now.user_cells.0.last().and_then(|cell| cell.state_revision).unwrap_or(briefed.revision),
         workspace: now.workspace,
+        notebook,
         files: now.files.into_iter().collect(),
         generations: now.generations,
         packages,
         readings: now.readings,
     };
     ((!news.is_empty()).then(|| prompt::note(&news.join("\n\n"))), briefed)
+}
+
+fn describe_notebook(file: &str, folder: Option<&str>) -> String {
+    let place = folder.map(|folder| {
+        format!(" Cells run in {folder:?}, so their relative paths start there. A tool's paths start at the workspace.")
+    });
+    format!(
+        "The user works in the notebook {file:?}. Your cells share its kernel, and do not enter the file.{}",
+        place.unwrap_or_default()
+    )
 }
 
 fn files(briefed: &Briefed, now: &Situation) -> Vec<String> {

@@ -7,6 +7,7 @@ mod growth;
 mod install;
 mod installers;
 mod job;
+mod kernelspecs;
 pub mod language;
 mod libraries;
 pub mod manifest;

@@ -1,9 +1,10 @@
-//! Works with a session's recorded history: undo and forks, replays, tracing an answer's numbers and citations, reports
-//! and session packages.
+//! Works with a session's recorded history: undo and forks, replays, tracing an answer's numbers and citations, reports,
+//! notebook files and session packages.
 
 pub mod citations;
 pub mod claims;
 mod export;
+pub mod notebook_files;
 pub mod package;
 pub mod replay;
 pub mod report;

@@ -105,7 +105,7 @@ commands! {
     prune(NoParams) -> DiskUse;
 
     /// Makes a session from an `.ipynb`, `.Rmd` or `.qmd` file. It runs nothing.
-    import_notebook(ImportFile) -> Session;
+    import_notebook(ImportFile) -> ImportedNotebook;
     /// Writes the notebook as `.ipynb`. It writes `.qmd` if the path ends so, or the notebook has two languages.
     export_notebook(ExportNotebook) -> Exported;
     /// Writes a report as Markdown or as one HTML file, depending on the path's ending.

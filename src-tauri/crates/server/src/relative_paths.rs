@@ -7,7 +7,13 @@ use serde_json::Value;
 
 /// `folder` is the client's working folder, if it has one that JSON can carry.
 pub fn resolve(method: &str, params: &mut Value, folder: Option<&Path>) -> Result<()> {
-    let Some(value) = path_parameter(method, params).and_then(|name| params.get_mut(name)) else { return Ok(()) };
+    for name in path_parameters(method, params) {
+        params.get_mut(name).map_or(Ok(()), |value| resolve_value(value, folder))?;
+    }
+    Ok(())
+}
+
+fn resolve_value(value: &mut Value, folder: Option<&Path>) -> Result<()> {
     let values = match value {
         Value::Array(values) => values.as_mut_slice(),
         value => slice::from_mut(value),
@@ -28,14 +34,15 @@ pub fn resolve(method: &str, params: &mut Value, folder: Option<&Path>) -> Resul
     Ok(())
 }
 
-/// The parameter that may name files anywhere on the disk. Other paths are in the workspace, or must be absolute.
-fn path_parameter(method: &str, params: &Value) -> Option<&'static str> {
+/// The parameters that may name files anywhere on the disk. Other paths are in the workspace, or must be absolute.
+fn path_parameters(method: &str, params: &Value) -> &'static [&'static str] {
     match method {
-        "create_session" => Some("workspace"),
-        "add_files" => Some("paths"),
+        "create_session" => &["workspace"],
+        "open_notebook" => &["path", "workspace"],
+        "add_files" => &["paths"],
         "set_workspace" | "import_notebook" | "import_session" | "export_notebook" | "export_report"
-        | "export_session" | "export_bibtex" => Some("path"),
-        "add_grant" if params["kind"] == "read" || params["kind"] == "folder" => Some("target"),
-        _ => None,
+        | "export_session" | "export_bibtex" => &["path"],
+        "add_grant" if params["kind"] == "read" || params["kind"] == "folder" => &["target"],
+        _ => &[],
     }
 }

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use assay_agent::CellResult;
-use assay_protocol::{CellKind, Error, Language, Message, Origin, PermissionKind, Result, Scope, default_env, limits};
+use assay_protocol::{
+    CellKind, Error, EventKind, Language, Message, Origin, PermissionKind, Result, Scope, default_env, limits,
+};
 use assay_store::NewCell;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
@@ -37,6 +39,9 @@ pub async fn run(
     let prepared = cancel.run_until_cancelled(prepare).await;
     prepared.unwrap_or_else(|| Err(Error::denied("The turn was cancelled before that code ran.")))?;
     let store = &guard.shared.store;
+    let is_root = guard.agent.role.writes_to_notebook();
+    // What the agent tries out enters a notebook file only if the user puts it there.
+    let is_aside = is_root && guard.row()?.notebook_path.is_some();
     let new = NewCell {
         kind: CellKind::Code,
         language,
@@ -45,12 +50,16 @@ pub async fn run(
         child_id: guard.agent.child_id(),
         turn_id: Some(message.turn_id.clone()),
         message_id: Some(message.message_id.clone()),
-        is_aside: false,
+        is_aside,
     };
-    let queued = if guard.agent.role.writes_to_notebook() {
+    let queued = if is_root && !is_aside {
         QueuedCell::new(guard, scope.clone(), store.insert_cell(&guard.id, new, None)?.entry, false)
     } else {
-        QueuedCell::unlisted(guard, scope.clone(), store.add_cell(&guard.id, new)?, false)
+        let cell = store.add_cell(&guard.id, new)?;
+        if is_aside {
+            guard.shared.events.emit(scope, EventKind::CellQueued { cell: cell.clone() });
+        }
+        QueuedCell::unlisted(guard, scope.clone(), cell, false)
     };
     let cell_id = queued.cell.cell_id.clone();
     let unfinished = CellResult { cell: queued.cell.clone(), submitted: None, is_in_new_kernel: false };

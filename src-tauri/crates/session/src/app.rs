@@ -17,7 +17,7 @@ use crate::{
     call_order::{CallOrder, WhenStuck},
     events::Events,
     live::{LiveSession, Sessions},
-    logs,
+    logs, notebook_file,
     requests::Requests,
     shared::{AppOptions, Shared, fault},
     state::{Builds, Models},
@@ -60,6 +60,7 @@ impl App {
             terminals: Default::default(),
             requests: Requests::default(),
             builds: Builds::default(),
+            notebook_folders: Default::default(),
             hidden_files: Default::default(),
             options,
             launcher,
@@ -126,6 +127,7 @@ impl App {
     pub async fn shutdown(&self) {
         // A program may send its last calls and close its end at once.
         let _ = tokio::time::timeout(SHUTDOWN_PATIENCE, self.call_order.all_begun()).await;
+        let _ = tokio::time::timeout(SHUTDOWN_PATIENCE, notebook_file::save_all(&self.sessions)).await;
         self.shared.closing.cancel();
         self.shared.tasks.close();
         self.shared.sleepers.close();
@@ -149,9 +151,9 @@ impl App {
         self.sessions.all().iter().filter(|live| live.is_owned()).map(|live| live.id.to_string()).collect()
     }
 
-    /// The session's state in this process. Making it builds nothing.
+    /// The session's state in this process. Making it builds nothing, but from now on its notebook file is followed.
     pub(crate) fn live(&self, session_id: &SessionId) -> Result<Arc<LiveSession>> {
-        self.sessions.get(session_id)
+        self.sessions.get(session_id).inspect(notebook_file::follow)
     }
 }
 

@@ -37,6 +37,13 @@ pub async fn brief(guard: &SessionGuard, turn_id: &TurnId) -> Result<()> {
         });
         let mut now = Situation {
             workspace: workspace.root().to_string_lossy().into_owned(),
+            notebook: row.notebook_path.as_ref().map(|path| {
+                let shown = assay_versions::relative(&row.workspace, path);
+                (
+                    shown.unwrap_or_else(|| path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+                    row.working_folder.clone(),
+                )
+            }),
             files: files.collect(),
             has_more_files: !survey.complete,
             user_cells: if agent.role.talks_to_user() {

@@ -130,7 +130,8 @@ impl CellHost for RunningCell {
         let files = sandbox.files(&kernel);
         let author =
             Author { cell_id: Some(cell_id.clone()), turn_id: scope.turn_id.clone(), ..ArtifactSource::Cell.into() };
-        let actor = Actor::cell(author, self.language, self.code.to_string(), files.clone());
+        let folder = sandbox.working_folder.clone().unwrap_or_default().into();
+        let actor = Actor::cell(author, self.language, self.code.to_string(), folder, files.clone());
         let tracked = Tracked::at(guard.live(), &sandbox.workspace);
         let watching = stop.run_until_cancelled(FileWatch::begin_cell(guard, scope, tracked, actor, &kernel, files));
         let Some(watch) = self.entry.withdrawn.run_until_cancelled(watching).await.flatten().transpose()? else {

@@ -3,15 +3,16 @@
 //! The decision is made when the chunk's turn comes, before its attempt is stored. A chunk that is switched off
 //! therefore has no attempt, and lineage, replays and scripts never see it.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 use assay_kernel::Kernel;
-use assay_protocol::{Cell, CellKind, CellStatus, Entry, EntryId, Error, Language, Origin, Result};
+use assay_protocol::{Cell, CellKind, CellStatus, Entry, EntryId, Error, Language, NotebookFormat, Origin, Result};
 use assay_runtime::QueueEntry;
 use assay_store::{NewCell, OutlineEntry, transfer::entry_label};
 use assay_workspace::notebooks::{
+    self,
     chunk_options::{CHUNK_ID_PREFIX, ChunkOptions, ChunkText, literal_flag},
-    front_matter,
+    format_of, front_matter,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -56,6 +57,8 @@ impl Document {
         let store = &guard.shared.store;
         let has_options = |entry: &Entry| ChunkText::new(&entry.cell.code).has_options();
         let ordinary = || Self { params_cell: None, chunks: entries.iter().map(|_| None).collect() };
+        let file = document_file(guard)?;
+        let was_chunk = |entry_id: &EntryId| file.is_some() || was_chunk(entry_id);
         if !entries.iter().any(|entry| was_chunk(&entry.entry_id) || has_options(entry)) {
             return Ok(ordinary());
         }
@@ -173,7 +176,9 @@ pub async fn prepare_replay(
 ) -> Result<()> {
     let outline = live.shared.store.outline(&live.id)?;
     let text = ChunkText::new(code);
-    if !text.has_options() && !outline.iter().any(|cell| was_chunk(&cell.entry_id) && cell.code == original) {
+    let is_file = document_file(live)?.is_some();
+    let is_it = |cell: &OutlineEntry| (is_file || was_chunk(&cell.entry_id)) && cell.code == original;
+    if !text.has_options() && !outline.iter().any(is_it) {
         return Ok(());
     }
     let Ok(mut options) = text.options() else { return Ok(()) };
@@ -194,8 +199,37 @@ pub async fn prepare_replay(
     Ok(())
 }
 
+/// The R Markdown or Quarto file that the session is tied to. All the code of such a session is chunks.
+fn document_file(live: &LiveSession) -> Result<Option<PathBuf>> {
+    let is_document = |path: &PathBuf| matches!(format_of(path), Ok(NotebookFormat::Rmd | NotebookFormat::Qmd));
+    Ok(live.row()?.notebook_path.filter(is_document))
+}
+
 fn headers(live: &LiveSession) -> Result<Vec<String>> {
-    Ok(live.shared.store.raw_cells(&live.id)?.into_iter().filter(|raw| front_matter::is_front_matter(raw)).collect())
+    let mut headers = live.shared.store.raw_cells(&live.id)?;
+    headers.retain(|raw| front_matter::is_front_matter(raw));
+    if let Some(path) = document_file(live)?.filter(|path| matches!(format_of(path), Ok(NotebookFormat::Qmd))) {
+        let unreadable = |cause| Error::invalid(format!("No chunk ran, since {cause}."));
+        headers.extend(front_matter::project_header(&path).map_err(unreadable)?);
+    }
+    Ok(headers)
+}
+
+/// A chunk for each piece of inline code in these entries that turns later chunks off, with the position of its prose.
+/// Their cells are only in the history. An import has made such chunks already, but a file must not gain any.
+pub fn inline_switches(guard: &SessionGuard, entries: &[Entry]) -> Result<Vec<Entry>> {
+    let prose = entries.iter().filter(|entry| entry.cell.kind == CellKind::Markdown);
+    let switches =
+        prose.flat_map(|entry| notebooks::inline_switches(&entry.cell.code).into_iter().map(move |code| (entry, code)));
+    let switches: Vec<_> = switches.collect();
+    if switches.is_empty() || document_file(guard)?.is_none() {
+        return Ok(Vec::new());
+    }
+    let add = |(prose, code): (&Entry, String)| {
+        let cell = guard.shared.store.add_cell(&guard.id, NewCell::imported(CellKind::Code, Language::R, code))?;
+        Ok(Entry::new(prose.entry_id.clone(), prose.position, cell))
+    };
+    switches.into_iter().map(add).collect()
 }
 
 pub fn is_switched_off(cell: &Cell) -> bool {

@@ -118,7 +118,7 @@ async fn converse(
     // Every turn builds the dispatcher, even one that calls no tool.
     guard.dispatcher();
     if guard.agent.role.talks_to_user() {
-        guard.set_opening(&text)?;
+        guard.set_opening(|| text.clone())?;
     }
     let prepare = async {
         if let Some(note) = note {

@@ -5,7 +5,7 @@
 //! 1. State: `state`, `shared`, `agent_state`, `live`.
 //! 2. Policy: `offline`, `privacy`, `permissions`.
 //! 3. Files: `secrets`, `file_work`, `tracking`, `file_consent`.
-//! 4. Features on top of those: `kernels`, `jobs`, `outside`, `undo`.
+//! 4. Features on top of those: `kernels`, `notebook_file`, `jobs`, `outside`, `undo`.
 //! 5. Tool calls, cells and turns. These call each other, since a cell can delegate to a turn that runs cells.
 //! 6. `app`, and then `commands` and `doctor`, which use it.
 
@@ -18,6 +18,7 @@ mod budget;
 mod call_order;
 mod cell_events;
 mod cell_host;
+mod cell_openings;
 mod children;
 mod chunks;
 mod claims;
@@ -27,6 +28,7 @@ mod context;
 mod conversation;
 mod delegation;
 mod doctor;
+mod entries;
 mod environments;
 mod events;
 mod file_consent;
@@ -39,6 +41,7 @@ mod live;
 mod logs;
 mod model_call;
 mod models;
+mod notebook_file;
 mod offline;
 mod outside;
 mod permissions;
@@ -51,6 +54,7 @@ mod runner;
 mod secrets;
 mod services;
 mod shared;
+mod staleness;
 mod state;
 mod tables;
 mod threads;

@@ -9,7 +9,7 @@ use std::{
 };
 
 use assay_agent::AgentRole;
-use assay_protocol::{CellId, Error, ErrorKind, EventKind, Result, Scope, Session, SessionId};
+use assay_protocol::{CellId, Error, ErrorKind, EventKind, Language, Result, Scope, Session, SessionId};
 use assay_store::{SessionChange, SessionLock, SessionRow};
 use assay_tools::Dispatcher;
 use assay_versions::dataflow::Names;
@@ -23,7 +23,7 @@ use crate::{
     budget::Budget,
     children::Children,
     shared::Shared,
-    state::{ConsentSpan, FileWork, RecentSpans, Replays, SessionSecrets, Tracking},
+    state::{ConsentSpan, FileWork, NotebookFileWork, RecentSpans, Replays, SessionSecrets, Tracking},
     workspaces,
 };
 
@@ -79,6 +79,7 @@ pub struct LiveSession {
     pub children: Children,
     pub replays: Replays,
     pub file_work: FileWork,
+    pub notebook_file: NotebookFileWork,
     pub tracking: Tracking,
     pub secrets: SessionSecrets,
     pub recent_spans: RecentSpans,
@@ -115,6 +116,10 @@ impl LiveSession {
             children: Children::default(),
             replays: Default::default(),
             file_work: FileWork::default(),
+            notebook_file: NotebookFileWork {
+                needs_follower: row.notebook_path.is_some().into(),
+                ..Default::default()
+            },
             tracking: Tracking::default(),
             secrets: Default::default(),
             recent_spans: RecentSpans::default(),
@@ -124,7 +129,7 @@ impl LiveSession {
             dispatcher: OnceLock::new(),
             ownership: Mutex::default(),
             guard_released: Notify::new(),
-            has_opening: AtomicBool::new(row.opening.is_some()),
+            has_opening: AtomicBool::new(row.opening.is_some() || row.notebook_path.is_some()),
         })
     }
 
@@ -196,6 +201,12 @@ impl LiveSession {
         self.shared.store.session(&self.id)
     }
 
+    /// The language of a cell that names none: that of the notebook file, and Python for a session without one.
+    pub fn tied_language(&self) -> Result<Language> {
+        let is_tied = self.notebook_file.has_follower.load(Ordering::Relaxed);
+        Ok(if is_tied { self.row()?.language } else { Language::default() })
+    }
+
     pub fn downgrade(&self) -> Weak<Self> {
         self.myself.clone()
     }
@@ -236,10 +247,10 @@ impl LiveSession {
         session
     }
 
-    /// Keeps the first words of the first question or cell, to show until there is a name.
-    pub fn set_opening(&self, text: &str) -> Result<()> {
+    /// Keeps the first words of `text`, about the first question or cell, to show until there is a name.
+    pub fn set_opening(&self, text: impl FnOnce() -> String) -> Result<()> {
         if !self.has_opening.load(Ordering::Relaxed)
-            && let Some(words) = assay_agent::opening(text)
+            && let Some(words) = assay_agent::opening(&text())
         {
             self.change(SessionChange::Opening(&words))?;
             self.has_opening.store(true, Ordering::Relaxed);
@@ -313,8 +324,8 @@ impl Drop for SessionGuard {
 /// The session as the API gives it.
 pub fn session_record(shared: &Shared, row: SessionRow, runtime_ready: bool) -> Session {
     Session {
-        runtime_env: row.env(assay_protocol::Language::Python).to_owned(),
-        runtime_env_r: row.env(assay_protocol::Language::R).to_owned(),
+        runtime_env: row.env(Language::Python).to_owned(),
+        runtime_env_r: row.env(Language::R).to_owned(),
         model: shared.config.model_name(row.model.as_deref()),
         session_id: row.id,
         project_id: row.project_id,

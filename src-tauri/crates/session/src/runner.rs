@@ -36,6 +36,7 @@ impl QueuedCell {
         let queued = Self::unlisted(guard, scope, entry.cell.clone(), in_run);
         entry.activity = guard.agent.runtime.queue().activity(&entry.cell.cell_id);
         queued.emit(EventKind::NotebookEntryChanged { entry });
+        guard.notebook_file.edited.notify_one();
         queued
     }
 
@@ -129,6 +130,7 @@ impl QueuedCell {
             generation_id: attempt.generation_id.clone(),
             status: self.cell.status.unwrap_or(CellStatus::Error),
         });
+        self.guard.notebook_file.edited.notify_one();
         stored
     }
 

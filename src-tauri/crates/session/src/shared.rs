@@ -20,7 +20,7 @@ use tracing::{Instrument, Span};
 use crate::{
     events::Events,
     requests::{Requests, Response},
-    state::{Builds, Jobs, Models},
+    state::{Builds, FolderWatches, Jobs, Models},
     threads,
 };
 
@@ -53,6 +53,7 @@ pub struct Shared {
     pub terminals: assay_terminal::Terminals,
     pub requests: Requests,
     pub builds: Builds,
+    pub notebook_folders: FolderWatches,
     /// Real paths of the files that a client has asked to keep from cells and tools.
     pub hidden_files: Mutex<BTreeSet<PathBuf>>,
     pub options: AppOptions,

@@ -33,15 +33,13 @@ CREATE TABLE deleted_entries (
     extras TEXT
 ) STRICT;
 
--- How a tied session stands to its file. All three columns are JSON.
+-- How a tied session stands to its file. Both columns are JSON.
 CREATE TABLE notebook_files (
     session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE,
     -- The cells that were changed both here and on disk.
     conflicts TEXT NOT NULL DEFAULT '[]',
     -- The file as it was last read or written, and the entry of each of its cells.
-    base TEXT NOT NULL,
-    -- The same for a save that has begun. After a crash, the file's content tells whether it took place.
-    next_base TEXT
+    base TEXT NOT NULL
 ) STRICT;
 
 -- The names of the saved variables, as JSON, for completion while the kernel sleeps.

@@ -57,7 +57,8 @@ impl Outcome {
 
 impl Store {
     pub fn add_generation(&self, session_id: &SessionId, id: &GenerationId, kernel: &str) -> Result<()> {
-        let sql = "INSERT INTO generations (session_id, id, language, created_at) VALUES (?1, ?2, ?3, ?4)";
+        let sql = "INSERT INTO generations (session_id, id, language, created_at, working_folder)
+            VALUES (?1, ?2, ?3, ?4, (SELECT working_folder FROM sessions WHERE id = ?1))";
         self.write(|db| db.run(sql, (session_id, id, kernel, now())).map(drop))
     }
 

@@ -68,16 +68,22 @@ impl Store {
     /// Removes the blobs that no row refers to.
     pub(crate) fn drop_unused_blobs(&self) -> Result<()> {
         self.flusher.flush_now();
-        self.write(|db| self.remove_unused_blobs(db))
+        self.write(|db| self.remove_unused_blobs(db, None))
     }
 
-    fn remove_unused_blobs(&self, db: &Connection) -> StoreResult<()> {
-        let sql = "DELETE FROM blobs WHERE NOT EXISTS (SELECT 1 FROM cells WHERE outputs_sha256 = sha256)
+    pub(crate) fn drop_blob_if_unused(&self, sha256: &str) -> Result<()> {
+        self.flusher.flush_now();
+        self.write(|db| self.remove_unused_blobs(db, Some(sha256)))
+    }
+
+    fn remove_unused_blobs(&self, db: &Connection, only: Option<&str>) -> StoreResult<()> {
+        let sql = "DELETE FROM blobs WHERE sha256 BETWEEN coalesce(?1, '0') AND coalesce(?1, 'g')
+            AND NOT EXISTS (SELECT 1 FROM cells WHERE outputs_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM host_calls WHERE result_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM versions WHERE copy_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM messages WHERE images_sha256 = sha256)
             AND NOT EXISTS (SELECT 1 FROM model_calls WHERE body_sha256 = sha256) RETURNING sha256";
-        for sha256 in db.all(sql, [], |row| Ok(row.get::<_, String>(0)?))? {
+        for sha256 in db.all(sql, [only], |row| Ok(row.get::<_, String>(0)?))? {
             if let Err(error) = fs::remove_file(self.layout.blob(&sha256)) {
                 tracing::warn!(%error, sha256, "could not remove a blob");
             }

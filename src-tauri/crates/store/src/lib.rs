@@ -1,5 +1,6 @@
 //! The ledger: one SQLite file, with large values in blobs beside it, shared by every process on a data folder.
 
+mod attachments;
 mod attempts;
 mod backup;
 mod blobs;
@@ -29,6 +30,7 @@ mod messages;
 mod migrations;
 mod model_calls;
 mod notebook;
+mod notebook_files;
 mod open;
 mod output_journal;
 mod outside_files;
@@ -76,6 +78,7 @@ pub use locks::FileLock;
 pub use messages::{Image, NewCall, NewMessage, Speaker, StoredMessage};
 pub use model_calls::NewModelCall;
 pub use notebook::{OutlineEntry, PlacedEntry};
+pub use notebook_files::{EntryState, FileLink, NotebookEditor};
 pub use output_journal::OutputJournal;
 pub use outside_files::OutsideFile;
 pub use ownership::SessionLock;

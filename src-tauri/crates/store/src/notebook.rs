@@ -1,10 +1,10 @@
 //! The notebook: an ordered list over cells, which the user arranges.
 
-use assay_protocol::{Cell, CellId, Entry, EntryId, Error, Language, Page, PageRequest, Result, SessionId};
+use assay_protocol::{Cell, CellId, CellKind, Entry, EntryId, Error, Language, Page, PageRequest, Result, SessionId};
 use rusqlite::{Connection, Row};
 
 use crate::{
-    NewCell, Store, cells,
+    NewCell, Store, attachments, cells,
     entry_runs::{Running, latest_run},
     error::{StoreResult, not_found},
     sql::{Columns, Json, Queries},
@@ -13,8 +13,9 @@ use crate::{
 /// The distance between the positions of appended entries. Twenty inserts fit at one spot before other entries must
 /// move, and positions stay exact in JavaScript.
 pub(crate) const GAP: i64 = 1 << 20;
-pub(crate) const ENTRIES: &str = "SELECT entries.id AS entry_id, position, tags, cleared_cell_id, cells.* FROM entries
-    JOIN cells ON cells.id = cell_id WHERE entries.session_id = ?1";
+pub(crate) const ENTRIES: &str = "SELECT entries.id AS entry_id, position, tags, cleared_cell_id, cells.*
+    FROM entries JOIN cells ON cells.id = cell_id WHERE entries.session_id = ?1";
+const EXTRAS: &str = "SELECT extras FROM entries WHERE id = ?1";
 
 /// An entry that was inserted or moved.
 #[derive(Debug, Clone)]
@@ -85,7 +86,7 @@ impl Store {
 
     /// What a file says of the entry's cell beyond its text, tags and outputs, as JSON.
     pub fn entry_extras(&self, entry_id: &EntryId) -> Result<Option<String>> {
-        self.read(|db| db.value("SELECT extras FROM entries WHERE id = ?1", [entry_id]))
+        self.read(|db| db.value(EXTRAS, [entry_id]))
     }
 
     pub fn set_tags(&self, session_id: &SessionId, entry_id: &EntryId, tags: &[String]) -> Result<Entry> {
@@ -218,12 +219,16 @@ impl Store {
         } else {
             self.cell_row(row)?
         };
+        let entry_id: EntryId = row.get("entry_id")?;
+        let shows_attachments = cell.kind == CellKind::Markdown && cell.code.contains("attachment:");
+        let extras = if shows_attachments { db.value::<String>(EXTRAS, [&entry_id])? } else { None };
         Ok(Entry {
+            attachments: extras.as_deref().map(attachments::data_urls).unwrap_or_default(),
             tags: row.get_json("tags")?.unwrap_or_default(),
             execution_count: run.as_ref().and_then(|run| run.execution_count),
             earlier_cell_id: run.filter(|run| run.cell_id != cell_id && !run.is_blank).map(|run| run.cell_id),
             omitted_bytes,
-            ..Entry::new(row.get("entry_id")?, row.get("position")?, cell)
+            ..Entry::new(entry_id, row.get("position")?, cell)
         })
     }
 }

@@ -32,6 +32,8 @@ pub struct Run {
     pub finished_at: i64,
     /// Whether its last expression gave a value to show.
     pub shows_value: bool,
+    /// The folder of the workspace in which its kernel started, if that was not the top.
+    pub working_folder: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -72,7 +74,9 @@ impl Store {
         let environments = self.environments_used(session_id)?;
         self.read(|db| {
             let sql = "SELECT attempts.*, language, origin, code, usage,
-                coalesce(instr(outputs, '\"execute_result\"') > 0, outputs_sha256 IS NOT NULL) AS shows_value
+                coalesce(instr(outputs, '\"execute_result\"') > 0, outputs_sha256 IS NOT NULL) AS shows_value,
+                (SELECT working_folder FROM generations
+                    WHERE session_id = ?1 AND id = attempts.generation_id) AS working_folder
                 FROM attempts JOIN cells ON cells.id = cell_id
                 WHERE attempts.session_id = ?1 AND terminal_state IS NOT NULL ORDER BY attempts.state_revision";
             let runs = db.all(sql, [session_id], |row| {
@@ -88,6 +92,7 @@ impl Store {
                     wall_ms: row.get_json::<Usage>("usage")?.map(|usage| usage.wall_ms as u64),
                     finished_at: row.get::<_, Option<i64>>("finished_at")?.unwrap_or_default(),
                     shows_value: row.get("shows_value")?,
+                    working_folder: crate::sessions::read_working_folder(row)?,
                 })
             })?;
             let sql =

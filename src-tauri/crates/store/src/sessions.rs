@@ -1,6 +1,9 @@
 //! Makes, reads and changes sessions.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Component, Path, PathBuf},
+};
 
 use assay_protocol::{Language, Page, PageRequest, ProjectId, Result, SessionId, default_env};
 use rusqlite::{Connection, Row};
@@ -8,8 +11,9 @@ use rusqlite::{Connection, Row};
 use crate::{
     Store,
     error::{StoreResult, not_found},
+    notebook_files::working_folder,
     now,
-    sql::{Columns, EnumText, Queries},
+    sql::{Columns, Queries},
 };
 
 #[derive(Debug, Clone, Default)]
@@ -95,7 +99,10 @@ impl Store {
             SessionChange::Env(Language::R, name) => ("env_r = ?2", name),
         };
         let session = self.write(|db| {
-            if matches!(change, SessionChange::Workspace(_)) {
+            if let SessionChange::Workspace(path) = change {
+                let folder =
+                    self.find_session(db, id)?.notebook_path.and_then(|file| working_folder(path.as_ref(), &file));
+                db.run("UPDATE sessions SET working_folder = ?2 WHERE id = ?1", (id, folder))?;
                 db.run("DELETE FROM unprotected WHERE session_id = ?1", [id])?;
                 db.run("DELETE FROM grants WHERE session_id = ?1 AND kind = 'write'", [id])?;
             }
@@ -108,17 +115,9 @@ impl Store {
         Ok(session)
     }
 
-    pub fn set_language(&self, id: &SessionId, language: Language) -> Result<()> {
-        self.write(|db| db.run("UPDATE sessions SET language = ?2 WHERE id = ?1", (id, EnumText(language))).map(drop))
-    }
-
     /// The metadata of the notebook that the session was made from or is tied to, as JSON.
     pub fn notebook_metadata(&self, id: &SessionId) -> Result<Option<String>> {
         self.read(|db| db.value("SELECT notebook_metadata FROM sessions WHERE id = ?1", [id]))
-    }
-
-    pub fn set_notebook_metadata(&self, id: &SessionId, metadata: Option<&str>) -> Result<()> {
-        self.write(|db| db.run("UPDATE sessions SET notebook_metadata = ?2 WHERE id = ?1", (id, metadata)).map(drop))
     }
 
     /// Inserts a session and its root agent. It also makes the workspace, unless that is the user's own folder.
@@ -150,7 +149,7 @@ impl Store {
             forked_from: row.get("forked_from")?,
             notebook_path: row.get::<_, Option<String>>("notebook_path")?.map(PathBuf::from),
             language: row.get_optional_enum("language")?.unwrap_or_default(),
-            working_folder: row.get("working_folder")?,
+            working_folder: read_working_folder(row)?,
             in_place: in_place.is_some(),
             workspace: in_place.map_or_else(|| self.layout.workspace(&id), PathBuf::from),
             model: row.get("model")?,
@@ -160,6 +159,12 @@ impl Store {
             id,
         })
     }
+}
+
+/// A package could name any folder, so only one inside the workspace counts.
+pub(crate) fn read_working_folder(row: &Row) -> StoreResult<Option<String>> {
+    let is_inside = |folder: &String| Path::new(folder).components().all(|part| matches!(part, Component::Normal(_)));
+    Ok(row.get::<_, Option<String>>("working_folder")?.filter(is_inside))
 }
 
 /// Deletes a session's row. Its other rows go with it, by their foreign keys.

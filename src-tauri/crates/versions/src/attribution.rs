@@ -22,6 +22,7 @@ pub struct Actor {
     pub(crate) author: Author,
     pub(crate) code: Option<(Language, String)>,
     pub(crate) kernel: Option<Arc<KernelFiles>>,
+    folder: PathBuf,
     literals: OnceLock<BTreeSet<String>>,
 }
 
@@ -57,12 +58,19 @@ pub struct Change<'a> {
 }
 
 impl Actor {
-    pub fn cell(author: Author, language: Language, code: String, kernel: Arc<KernelFiles>) -> Arc<Self> {
-        Arc::new(Self { author, code: Some((language, code)), kernel: Some(kernel), literals: OnceLock::new() })
+    /// `folder` is where in the workspace the cell's relative paths start.
+    pub fn cell(
+        author: Author,
+        language: Language,
+        code: String,
+        folder: PathBuf,
+        kernel: Arc<KernelFiles>,
+    ) -> Arc<Self> {
+        Arc::new(Self { author, code: Some((language, code)), folder, kernel: Some(kernel), literals: OnceLock::new() })
     }
 
     pub fn tool(author: Author) -> Arc<Self> {
-        Arc::new(Self { author, code: None, kernel: None, literals: OnceLock::new() })
+        Arc::new(Self { author, code: None, folder: PathBuf::new(), kernel: None, literals: OnceLock::new() })
     }
 
     /// The string literals in the cell's code, read as paths in the workspace.
@@ -70,7 +78,7 @@ impl Actor {
         self.literals.get_or_init(|| {
             let strings =
                 self.code.iter().flat_map(|(language, code)| crate::dataflow::names(*language, code).literals);
-            strings.filter_map(|text| paths::relative(root, PathBuf::from(text))).collect()
+            strings.filter_map(|text| paths::relative(root, self.folder.join(text))).collect()
         })
     }
 

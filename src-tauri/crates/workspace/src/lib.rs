@@ -46,7 +46,7 @@ pub use grep::MatchedLine;
 pub use incoming::IncomingFile;
 pub use links::Link;
 pub use list::{ENVIRONMENT_MARKS, Survey, SurveyedFile};
-pub use notebooks::{SourceCell, read_cells};
+pub use notebooks::SourceCell;
 pub use read::Excerpt;
 pub use sys::FolderIdentity;
 pub use viewing::view_text;

@@ -597,6 +597,8 @@ export type Help = { name: string, signature: string | null,
  */
 text: string, };
 
+export type HideFile = { path: string, };
+
 export type Hit = { session_id: string, session_name: string | null, kind: HitKind, turn_id: string | null, cell_id: string | null,
 /**
  * The notebook's entry, if it still holds that cell.
@@ -610,6 +612,59 @@ before: string, matched: string, after: string, created_at: number, };
 export type HitKind = "name" | "question" | "answer" | "code" | "output";
 
 export type ImportFile = { path: string, project_id?: string | null, };
+
+/**
+ * The session that an import made.
+ */
+export type ImportedNotebook = {
+/**
+ * What the file has and the session lacks.
+ */
+notes: Array<string>, session_id: string, project_id: string,
+/**
+ * Given by the user or, after the first turn, by the model.
+ */
+name: string | null,
+/**
+ * The first words of the first question, or a few on the first cell: what to show while there is no name.
+ */
+opening: string | null,
+/**
+ * An absolute path.
+ */
+workspace: string,
+/**
+ * Whether the workspace is the user's own folder, which deleting the session leaves alone.
+ */
+in_place: boolean,
+/**
+ * The absolute path of the file that it is tied to.
+ */
+notebook_path: string | null,
+/**
+ * The notebook's own language.
+ */
+language: Language,
+/**
+ * The session that this is a fork of. It may have been deleted since.
+ */
+forked_from: string | null,
+/**
+ * The model that the next turn uses; null if none is set up.
+ */
+model: string | null,
+/**
+ * The name of the Python environment.
+ */
+runtime_env: string,
+/**
+ * The name of the R environment.
+ */
+runtime_env_r: string,
+/**
+ * Whether this process has built the session's dispatcher.
+ */
+runtime_ready: boolean, created_at: number, };
 
 export type InProject = { project_id: string, };
 
@@ -1901,7 +1956,7 @@ export type Commands = {
   /** Drops the copies of old results, and caches. The user's own files and the latest versions stay. */
   prune: { params: NoParams; reply: DiskUse };
   /** Makes a session from an `.ipynb`, `.Rmd` or `.qmd` file. It runs nothing. */
-  import_notebook: { params: ImportFile; reply: Session };
+  import_notebook: { params: ImportFile; reply: ImportedNotebook };
   /** Writes the notebook as `.ipynb`. It writes `.qmd` if the path ends so, or the notebook has two languages. */
   export_notebook: { params: ExportNotebook; reply: Exported };
   /** Writes a report as Markdown or as one HTML file, depending on the path's ending. */
@@ -2030,6 +2085,8 @@ export type Commands = {
   /** Grants a permission. A folder, a variable or a port applies to the kernels that start afterwards. */
   add_grant: { params: AddGrant; reply: Grant };
   revoke_grant: { params: RevokeGrant; reply: Empty };
+  /** Keeps a file from cells and tools, as the user's keys are, until this backend ends. */
+  hide_file: { params: HideFile; reply: Empty };
   /** Tries the sandbox with a real process. */
   sandbox_status: { params: NoParams; reply: SandboxReport };
   /** Saves the variables and ends the process. It waits its turn among the cells. */

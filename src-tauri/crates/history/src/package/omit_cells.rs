@@ -19,7 +19,8 @@ pub struct RemovedCells {
 pub fn remove(rows: &mut Rows, earlier_runs: bool) -> RemovedCells {
     let mut removed = RemovedCells::default();
     let shown = shown_cells(rows, earlier_runs, &mut removed.earlier_runs);
-    let is_shown = |cell: &Row| cell.contains_key("child_id") || shown.contains(text(cell, "id"));
+    let is_shown =
+        |cell: &Row| cell.contains_key("child_id") || is_beside_notebook(cell) || shown.contains(text(cell, "id"));
     let replaced: HashSet<&str> = table(rows, "cells").iter().map(|cell| text(cell, "replaces")).collect();
     removed.deleted_entries =
         table(rows, "cells").iter().filter(|cell| !is_shown(cell) && !replaced.contains(text(cell, "id"))).count();
@@ -52,6 +53,11 @@ pub fn remove(rows: &mut Rows, earlier_runs: bool) -> RemovedCells {
         });
     }
     removed
+}
+
+/// The console or the conversation shows such a cell. It is in the history that later results came from.
+fn is_beside_notebook(cell: &Row) -> bool {
+    integer(cell, "is_aside") == Some(1)
 }
 
 fn shown_cells(rows: &Rows, earlier_runs: bool, count: &mut u32) -> HashSet<String> {

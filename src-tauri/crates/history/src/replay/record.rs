@@ -110,6 +110,8 @@ impl Record {
         let path = module.replace('.', "/");
         let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
         let files = ends.flat_map(|end| [format!("{}.py", &path[..end]), format!("{}/__init__.py", &path[..end])]);
+        let folder = self.runs.last().and_then(|run| run.working_folder.as_ref());
+        let files = files.flat_map(|file| folder.map(|folder| format!("{folder}/{file}")).into_iter().chain([file]));
         files.filter_map(|file| Some(self.changes.get_key_value(&file)?.0.as_str())).collect()
     }
 

@@ -70,11 +70,19 @@ pub fn header(language: Language, runs: &[&Run], hash_seed: &str) -> String {
 
 /// Returns the code that makes a script behave as the notebook did for these runs.
 pub fn opening(language: Language, runs: &[&Run]) -> String {
+    let folder = runs.first().and_then(|run| run.working_folder.as_deref());
+    let enter = |code: &str| {
+        let enter = |folder| {
+            interlude(language, Interlude::Folder(folder)) + &code.replace("FOLDER", &json!(folder).to_string())
+        };
+        folder.map(enter).unwrap_or_default()
+    };
     if language == Language::R {
-        return ".top <- getwd()\n".to_owned();
+        return ".top <- getwd()\n".to_owned() + &enter("setwd(FOLDER)\n");
     }
     let mut text =
         "_os.environ.setdefault(\"MPLBACKEND\", \"agg\")\n_top = _pathlib.Path.cwd()\ndisplay = print\n".to_owned();
+    text += &enter("_os.chdir(FOLDER)\n_sys.path.insert(0, _os.getcwd())\n");
     if runs.iter().any(|run| patterns::PLOTS.is_in(&run.code)) {
         text += "\n\n# A notebook closes its figures when it shows them, and after each cell.\n\
                  def _close_figures(*arguments, **options):\n    \
@@ -97,7 +105,7 @@ fn is_future_import(line: &str) -> bool {
 /// Returns one cell's code. `may_have_moved` means that the working folder may no longer be the script's. Anything that
 /// could not be carried over is added to `notes`.
 pub fn cell(run: &Run, workspaces: &[PathBuf], may_have_moved: bool, notes: &mut Vec<String>) -> String {
-    let top = if may_have_moved { TOP_MARK } else { "." };
+    let top = if may_have_moved || run.working_folder.is_some() { TOP_MARK } else { "." };
     let mut code = relocated(&run.code, workspaces, Path::new(top));
     let number = run.revision;
     let is_python = run.language == Language::Python;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use assay_protocol::{Bundle, Cell, CellKind, CellStatus, Language, Output, Result, SessionId};
 use assay_store::Store;
 use assay_versions::dataflow;
+use assay_workspace::notebooks::with_attachments;
 use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
@@ -28,6 +29,7 @@ const VISUAL_TAGS: [&str; 7] = ["<script", "<iframe", "<canvas", "<svg", "<img",
 pub enum Block {
     Question(String),
     Prose(String),
+    MarkdownCell(String),
     Code(Language, String),
     Printed(String),
     Failure(String),
@@ -50,6 +52,9 @@ pub fn blocks(outline: &Outline) -> Vec<Block> {
     let of_part = |part: &Part| match part {
         Part::Question(text) => vec![Block::Question(text.clone())],
         Part::Answer(text) => vec![Block::Prose(text.clone())],
+        Part::Cell { cell, details, .. } if !details.attachments.is_empty() && cell.kind == CellKind::Markdown => {
+            vec![Block::MarkdownCell(with_attachments(&cell.code, &details.attachments))]
+        }
         Part::Cell { cell, earlier, .. } => of_cell(cell, *earlier),
     };
     outline.answers_first.iter().flat_map(|index| of_part(&outline.parts[*index])).collect()
@@ -82,7 +87,7 @@ pub fn left_out_remark(what: &str) -> String {
 fn of_cell(cell: &Cell, earlier: Option<EarlierOutputs>) -> Vec<Block> {
     let mut blocks = vec![match cell.kind {
         _ if cell.code.trim().is_empty() => return Vec::new(),
-        CellKind::Markdown => Block::Prose(cell.code.clone()),
+        CellKind::Markdown => Block::MarkdownCell(cell.code.clone()),
         CellKind::Raw => Block::Printed(cell.code.clone()),
         CellKind::Code => Block::Code(cell.language, cell.code.clone()),
     }];

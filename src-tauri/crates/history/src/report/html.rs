@@ -5,6 +5,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use super::{
     Report,
     blocks::{Block, Figure, left_out_remark},
+    markdown_cells,
     markup::escaped,
     prose,
 };
@@ -25,6 +26,10 @@ pub fn page(report: &Report) -> String {
             Block::Question(text) => format!("<p class=\"question\">{}</p>", escaped(text.trim())),
             Block::Prose(text) => {
                 let body = prose::to_html(text, &mut |url| report.image(url).as_ref().map(embedded));
+                format!("<div class=\"prose\">{body}</div>")
+            }
+            Block::MarkdownCell(text) => {
+                let body = markdown_cells::to_html(text, &mut |url| report.image(url).as_ref().map(embedded));
                 format!("<div class=\"prose\">{body}</div>")
             }
             Block::Code(language, code) => {

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use super::{
     Report,
     blocks::{Block, Figure, left_out_remark},
+    markdown_cells,
     prose::{self, address, plain},
 };
 
@@ -26,6 +27,9 @@ pub fn text(report: &Report, folder: &str) -> (String, BTreeMap<String, Vec<u8>>
     parts.extend(report.blocks.iter().map(|block| match block {
         Block::Question(text) => prose::quoted(text),
         Block::Prose(text) => prose::to_markdown(text, &mut |url| report.image(url).as_ref().map(&mut keep)),
+        Block::MarkdownCell(text) => {
+            markdown_cells::to_markdown(text, &mut |url| report.image(url).as_ref().map(&mut keep))
+        }
         Block::Code(language, code) => fenced(language.id(), code),
         Block::Printed(text) | Block::Failure(text) => fenced("text", text),
         Block::LeftOut(what) => format!("*{}*", plain(&left_out_remark(what)).replace(['\n', '\r'], " ")),

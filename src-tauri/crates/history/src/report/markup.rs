@@ -17,7 +17,32 @@ const REMOVED_WITH_CONTENT: [&str; 6] = ["script", "style", "title", "iframe", "
 /// Parsing takes time that grows with the square of the nesting depth, so it needs a limit.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
-static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
+/// What a Markdown cell can have besides.
+const DOCUMENT_TAGS: &str = "a img span hr center u s del ins mark kbd tt details summary figure figcaption";
+const ALERT_CLASSES: [&str; 5] = ["alert", "alert-info", "alert-success", "alert-warning", "alert-danger"];
+
+static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(plain_sanitiser);
+static DOCUMENT_SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
+    let mut builder = plain_sanitiser();
+    builder
+        .add_tags(DOCUMENT_TAGS.split(' '))
+        .add_generic_attributes(["align"])
+        .add_tag_attributes("a", ["href"])
+        .add_tag_attributes("img", ["src", "alt", "height"])
+        .add_tag_attributes("ol", ["start"])
+        .add_allowed_classes("div", ALERT_CLASSES)
+        .url_schemes(["http", "https", "mailto", "data"].into())
+        .attribute_filter(|tag, name, value| match (tag, name) {
+            ("a", "href") if !is_harmless(value) => None,
+            // The caller replaces each `src`, and looks for it only after these.
+            ("img", "src" | "alt" | "height" | "width") => Some(value.into()),
+            ("img", _) => None,
+            _ => Some(value.into()),
+        });
+    builder
+});
+
+fn plain_sanitiser() -> ammonia::Builder<'static> {
     let mut builder = ammonia::Builder::empty();
     builder
         .tags(TAGS.split(' ').collect())
@@ -25,7 +50,11 @@ static SANITISER: LazyLock<ammonia::Builder<'static>> = LazyLock::new(|| {
         .tag_attributes(HashMap::new())
         .clean_content_tags(REMOVED_WITH_CONTENT.into());
     builder
-});
+}
+
+pub fn is_harmless(url: &str) -> bool {
+    ["https://", "http://", "mailto:"].iter().any(|scheme| url.to_lowercase().starts_with(scheme))
+}
 
 pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
@@ -33,8 +62,17 @@ pub fn escaped(text: &str) -> String {
 
 /// Returns safe HTML on a single line, so that it can be put in Markdown too. `None` if parsing took too long.
 pub fn sanitised(html: &str) -> Option<String> {
+    clean(&SANITISER, html)
+}
+
+/// As `sanitised`, but it also keeps links, Jupyter's alert boxes and images. The caller must check each image's `src`.
+pub fn sanitised_document(html: &str) -> Option<String> {
+    clean(&DOCUMENT_SANITISER, html)
+}
+
+fn clean(sanitiser: &ammonia::Builder, html: &str) -> Option<String> {
     let reader = DeadlineReader { bytes: html.as_bytes(), deadline: Instant::now() + TIME_LIMIT };
-    let document = SANITISER.clean_from_reader(reader).ok()?;
+    let document = sanitiser.clean_from_reader(reader).ok()?;
     Some(on_one_line(document.to_string().trim()))
 }
 

@@ -4,6 +4,7 @@ mod blocks;
 mod destination;
 mod html;
 mod markdown;
+mod markdown_cells;
 mod markup;
 mod notebook;
 mod outline;
@@ -32,6 +33,8 @@ struct Report<'a> {
     blocks: Vec<Block>,
     software: Vec<Software>,
     workspace: &'a Workspace,
+    /// The notebook's own folder in the workspace, from which its images are named.
+    folder: Option<String>,
     mask: &'a Mask,
 }
 
@@ -42,7 +45,8 @@ pub fn export_report(to: &Destination, workspace: &Workspace, mask: &Mask) -> Re
     let blocks = blocks::blocks(&outline);
     let mut notes = outline.notes();
     notes.extend(blocks::left_out_note(&blocks));
-    let report = Report { blocks, title: outline.title, software, workspace, mask };
+    let folder = store.session(session_id)?.working_folder;
+    let report = Report { blocks, title: outline.title, software, workspace, folder, mask };
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let saved = match ending.as_str() {
         "html" | "htm" => to.save(&ending, html::page(&report).as_bytes(), &mut notes)?,
@@ -82,7 +86,8 @@ impl Report<'_> {
         let path = percent_decode_str(url).decode_utf8_lossy();
         // Resolve links first, because an image's path can be a link to a key file.
         let open = |path: &str| self.workspace.open_to_export(&self.workspace.writable_path("read", path)?);
-        let file = open(&path).or_else(|_| open(url)).ok()?;
+        let in_folder = self.folder.as_ref().and_then(|folder| open(&format!("{folder}/{path}")).ok());
+        let file = in_folder.or_else(|| open(&path).or_else(|_| open(url)).ok())?;
         let mut bytes = Vec::new();
         file.take(IMAGE_BYTES + 1).read_to_end(&mut bytes).ok().filter(|size| *size as u64 <= IMAGE_BYTES)?;
         let mut masked = Vec::new();

@@ -2,7 +2,7 @@
 
 use assay_protocol::{CellKind, CellStatus, Exported, Language, Output, Result, Stream};
 use assay_secrets::Mask;
-use assay_workspace::notebooks::{self, HostCall, RunBehaviour, SourceCell, WrittenCell};
+use assay_workspace::notebooks::{self, HostCall, RunBehaviour, SKIP_TAG, SourceCell, WrittenCell, with_attachments};
 
 use super::{
     Destination,
@@ -17,7 +17,11 @@ pub fn export_notebook(to: &Destination, everything: bool, mask: &Mask) -> Resul
     let mut outline = Outline::read(store, session_id, everything, mask)?;
     let is_used = |language: &Language| outline.code().any(|cell| cell.language == *language);
     let languages: Vec<_> = Language::ALL.into_iter().filter(is_used).collect();
-    let own: Vec<WrittenCell> = outline.parts.iter().map(written).collect();
+    let asks_for_quarto = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qmd"));
+    let is_quarto = asks_for_quarto || languages.len() > 1;
+    let own: Vec<WrittenCell> = outline.parts.iter().map(|part| written(part, is_quarto)).collect();
+    let mut metadata = store.notebook_metadata(session_id)?;
+    outline.has_masked_secrets |= metadata.as_mut().is_some_and(|metadata| mask.serialized(metadata));
     let mut cells = Vec::<WrittenCell>::new();
     let mut notes = Vec::new();
     for &language in &languages {
@@ -40,43 +44,59 @@ pub fn export_notebook(to: &Destination, everything: bool, mask: &Mask) -> Resul
         notes.push(format!("Failed tries of the agent that were left out: {}.", outline.failed_tries));
     }
     notes.extend(outline.notes());
-    let asks_for_quarto = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("qmd"));
-    let (ending, text) = if asks_for_quarto || languages.len() > 1 {
+    let (ending, bytes) = if is_quarto {
         if !asks_for_quarto {
             notes.push(
                 "A Jupyter notebook has one language, so this one, in Python and R, is a Quarto file.".to_owned(),
             );
         }
         notes.push("A Quarto file holds no outputs. Render it, or export a report, to see them.".to_owned());
-        ("qmd", notebooks::to_quarto(&outline.title, &cells))
+        if cells.iter().any(|cell| !cell.source.tags.is_empty() || cell.source.extras.is_some()) {
+            notes.push("Jupyter's tags and metadata were left out.".to_owned());
+        }
+        ("qmd", notebooks::to_quarto(&outline.title, &cells).into_bytes())
     } else {
-        ("ipynb", notebooks::to_ipynb(&outline.title, languages.first().copied().unwrap_or_default(), &cells))
+        let language = languages.first().copied().unwrap_or(store.session(session_id)?.language);
+        let (bytes, left_out) = notebooks::to_ipynb(&outline.title, language, metadata.as_deref(), &cells);
+        notes.extend(left_out);
+        ("ipynb", bytes)
     };
-    let saved = to.save(ending, text.as_bytes(), &mut notes)?;
+    let saved = to.save(ending, &bytes, &mut notes)?;
     Ok(exported(&saved, notes))
 }
 
-fn written(part: &Part) -> WrittenCell {
+fn written(part: &Part, is_quarto: bool) -> WrittenCell {
     let text = |text| SourceCell::new(CellKind::Markdown, Language::default(), text).into();
     match part {
         Part::Question(question) => text(quoted(question)),
         Part::Answer(answer) => text(prose::to_markdown(answer, &mut |url| Some(url.to_owned()))),
-        Part::Cell { cell, label, earlier } => WrittenCell {
+        Part::Cell { cell, label, earlier, details } => WrittenCell {
             source: SourceCell {
                 id: label.clone(),
+                tags: details.tags.clone(),
+                extras: details.extras.clone(),
+                execution_count: cell.state_revision.or(details.execution_count),
                 outputs: earlier.map(as_output).into_iter().chain(cell.outputs.iter().cloned()).collect(),
-                ..SourceCell::new(cell.kind, cell.language, cell.code.clone())
+                ..SourceCell::new(
+                    cell.kind,
+                    cell.language,
+                    if is_quarto { with_attachments(&cell.code, &details.attachments) } else { cell.code.clone() },
+                )
             },
             behaviour: match cell.status {
-                _ if label.is_none() => RunBehaviour::Skipped,
+                _ if label.is_none() || details.tags.iter().any(|tag| tag == SKIP_TAG) => RunBehaviour::Skipped,
                 Some(CellStatus::Interrupted) => RunBehaviour::Skipped,
                 Some(CellStatus::Error) => RunBehaviour::Fails,
-                None if earlier.is_none() && cell.outputs.iter().any(|it| matches!(it, Output::Error { .. })) => {
+                // A cell that came with an error, and has not run here, keeps the tags that it came with.
+                None if is_quarto
+                    && earlier.is_none()
+                    && cell.outputs.iter().any(|it| matches!(it, Output::Error { .. })) =>
+                {
                     RunBehaviour::Fails
                 }
                 _ => RunBehaviour::Runs,
             },
-            execution_count: cell.state_revision,
+            has_run: cell.state_revision.is_some(),
         },
     }
 }

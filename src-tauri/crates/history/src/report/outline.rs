@@ -1,6 +1,6 @@
 //! A session in reading order: the notebook's cells, with the questions and answers around them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use assay_protocol::{
     Cell, CellId, CellKind, CellStatus, Entry, Error, Language, Origin, PageRequest, Result, Role, SessionId, Turn,
@@ -36,13 +36,24 @@ pub enum Part {
     /// Markdown.
     Answer(String),
     /// A cell. It has no label if a later run replaced it.
-    Cell { cell: Box<Cell>, label: Option<String>, earlier: Option<EarlierOutputs> },
+    Cell { cell: Box<Cell>, label: Option<String>, earlier: Option<EarlierOutputs>, details: EntryDetails },
+}
+
+/// What a notebook has for an entry beside its cell.
+#[derive(Default)]
+pub struct EntryDetails {
+    pub tags: Vec<String>,
+    pub execution_count: Option<u64>,
+    /// The data URL of each attached image.
+    pub attachments: BTreeMap<String, String>,
+    /// Jupyter's metadata and attachments, as JSON.
+    pub extras: Option<String>,
 }
 
 impl Outline {
     pub fn read(store: &Store, session_id: &SessionId, everything: bool, mask: &Mask) -> Result<Self> {
         let session = store.session(session_id)?;
-        let mut entries = store.notebook(session_id, PageRequest::ALL)?.items;
+        let mut entries = store.notebook_with_agent_cells(session_id)?;
         let mut exchanges = store.exchanges(&session_id.root_agent(), PageRequest::ALL)?.items;
         let in_notebook: BTreeSet<CellId> = entries.iter().map(|entry| entry.cell.cell_id.clone()).collect();
         let is_undone = |turn: &Turn| turn.undo.as_ref().is_some_and(|undo| undo.is_undone);
@@ -76,7 +87,9 @@ impl Outline {
         let mut parts = Vec::new();
         let mut origins = Vec::new();
         let mut citations = Vec::new();
-        for (number, Entry { entry_id, mut cell, .. }) in entries.into_iter().enumerate() {
+        for (number, Entry { entry_id, mut cell, tags, execution_count, attachments, .. }) in
+            entries.into_iter().enumerate()
+        {
             let mut older = |cell: &Cell| history.remove(cell.replaces.as_ref()?);
             let replaced: Vec<Cell> = std::iter::successors(older(&cell), older).collect();
             let first = replaced.last().unwrap_or(&cell);
@@ -85,11 +98,16 @@ impl Outline {
             // With `everything`, an earlier run is there as a cell of its own.
             let is_shown = everything && replaced.iter().any(|older| older.status.is_some());
             let earlier = if is_shown { None } else { reruns::borrow_outputs(&mut cell, &replaced) };
-            let shown = replaced.into_iter().rev().filter(|it| everything && it.status.is_some()).map(|it| (it, None));
-            let all = shown.chain([(cell, Some(entry_label(&entry_id).to_owned()))]);
-            parts.extend(
-                all.map(|(cell, label)| ([(number, 1); 2], Part::Cell { cell: Box::new(cell), label, earlier })),
-            );
+            let shown = replaced
+                .into_iter()
+                .rev()
+                .filter(|it| everything && it.status.is_some())
+                .map(|it| (it, None, EntryDetails::default()));
+            let details = EntryDetails { tags, execution_count, attachments, extras: store.entry_extras(&entry_id)? };
+            let all = shown.chain([(cell, Some(entry_label(&entry_id).to_owned()), details)]);
+            parts.extend(all.map(|(cell, label, details)| {
+                ([(number, 1); 2], Part::Cell { cell: Box::new(cell), label, earlier, details })
+            }));
         }
         for exchange in exchanges {
             let turn = exchange.turn;
@@ -159,14 +177,18 @@ impl Part {
     /// Masks the part's secrets, and returns whether there were any. This must happen before any format escapes or cuts
     /// the text.
     fn mask(&mut self, mask: &Mask) -> Result<bool> {
-        let cell = match self {
+        let (cell, details) = match self {
             Self::Question(text) | Self::Answer(text) => return Ok(mask.string(text)),
-            Self::Cell { cell, .. } => cell,
+            Self::Cell { cell, details, .. } => (cell, details),
         };
+        let in_extras = details.extras.as_mut().is_some_and(|extras| mask.serialized(extras));
         let in_outputs = mask.record(&mut cell.outputs).map_err(|error| {
             Error::invalid(format!("Could not mask a secret in a cell's output ({error}), so nothing was exported."))
         })?;
-        Ok(in_outputs | mask.string(&mut cell.code) | cell.error.as_mut().is_some_and(|error| mask.string(error)))
+        Ok(in_extras
+            | in_outputs
+            | mask.string(&mut cell.code)
+            | cell.error.as_mut().is_some_and(|error| mask.string(error)))
     }
 }
 

@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use pulldown_latex::{RenderConfig, Storage, config::DisplayMode};
 
-use super::markup::{escaped, sanitised};
+use super::markup::{escaped, is_harmless, sanitised};
 
 /// A longer formula, or one with more groups, is shown as its source.
 const FORMULA_BYTES: usize = 4000;
@@ -13,7 +13,7 @@ const DOLLAR_PASSES: usize = 50;
 /// Returns the URL that an image has in the report, if it can be shown.
 pub type Images<'a> = dyn FnMut(&str) -> Option<String> + 'a;
 
-fn parser(markdown: &str) -> Parser<'_> {
+pub fn parser(markdown: &str) -> Parser<'_> {
     Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH)
 }
 
@@ -48,7 +48,7 @@ fn with_plain_dollars(markdown: &str) -> String {
 }
 
 /// Many models write maths between `\(` and `\)`, or `\[` and `\]`.
-fn with_dollars(markdown: &str) -> String {
+pub fn with_dollars(markdown: &str) -> String {
     let mut text = with_plain_dollars(markdown);
     for (open, close, dollars) in [("\\(", "\\)", "$"), ("\\[", "\\]", "$$")] {
         let is_verbatim = |event: &Event| {
@@ -76,10 +76,6 @@ fn with_dollars(markdown: &str) -> String {
         text = changed;
     }
     text
-}
-
-fn is_harmless(url: &str) -> bool {
-    ["https://", "http://", "mailto:"].iter().any(|scheme| url.to_lowercase().starts_with(scheme))
 }
 
 pub fn to_html(markdown: &str, images: &mut Images) -> String {
@@ -116,7 +112,7 @@ pub fn to_html(markdown: &str, images: &mut Images) -> String {
     html
 }
 
-fn formula(tex: &str, display_mode: DisplayMode) -> String {
+pub fn formula(tex: &str, display_mode: DisplayMode) -> String {
     let source = || format!("<code>{}</code>", escaped(tex));
     // A macro can expand without end.
     let has_macros = ["\\def", "\\let", "\\futurelet", "command"].iter().any(|word| tex.contains(word));

@@ -17,7 +17,7 @@ serve <- function() {
       load_files("fork_guard")
       install_fork_guard(strsplit(settings[["ORIGINALS"]], "\n", fixed = TRUE)[[1L]])
     }
-    record_startup()
+    record_startup(settings[["FOLDER"]])
     send(list(type = "ready", environment = describe_environment(), libraries = I(.libPaths())))
     while (!is.null(request <- receive())) {
       switch(request[["type"]],
@@ -31,7 +31,7 @@ serve <- function() {
 }
 
 take_settings <- function() {
-  names <- c("IN", "OUT", "MARKER", "INTERRUPT", "R_LIBRARY", "SANDBOX", "WRITABLE", "ORIGINALS")
+  names <- c("IN", "OUT", "MARKER", "INTERRUPT", "R_LIBRARY", "SANDBOX", "WRITABLE", "ORIGINALS", "FOLDER")
   variables <- paste0("ASSAY_WORKER_", names)
   values <- `names<-`(Sys.getenv(variables), names)
   Sys.unsetenv(variables)
@@ -56,8 +56,15 @@ replace_console_functions <- function() {
 # The state before the first cell. A snapshot holds only what differs from it.
 startup <- new.env(parent = emptyenv())
 
-record_startup <- function() {
+# The worker starts in the workspace, and from here on runs in `working_folder`, which is a path in that.
+record_startup <- function(working_folder) {
   startup$workspace <- getwd()
+  if (!is.null(working_folder)) {
+    dir.create(working_folder, showWarnings = FALSE, recursive = TRUE)
+    setwd(working_folder)
+    Sys.setenv(PWD = getwd())
+  }
+  startup$folder <- getwd()
   startup$options <- as.list(.Options)
   startup$variables <- raw_variables()
   startup$libraries <- .libPaths()

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{CellKind, EntryId, Language};
+use crate::{CellKind, EntryId, Language, Session};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct NotebookFile {
@@ -58,6 +58,15 @@ pub struct SavedNotebook {
     /// An absolute path.
     pub path: String,
     /// What the file does not hold as the notebook shows it, such as a secret that was masked.
+    pub notes: Vec<String>,
+}
+
+/// The session that an import made.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ImportedNotebook {
+    #[serde(flatten)]
+    pub session: Session,
+    /// What the file has and the session lacks.
     pub notes: Vec<String>,
 }
 

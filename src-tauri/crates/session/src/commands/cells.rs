@@ -1,5 +1,7 @@
 //! Running cells, and reading their history.
 
+use std::collections::HashSet;
+
 use assay_history::tries::is_failed_try;
 use assay_kernel::KernelRequest;
 use assay_protocol::{
@@ -7,21 +9,25 @@ use assay_protocol::{
     RanCells, Result, limits, params::*,
 };
 use assay_store::NewCell;
+use assay_workspace::notebooks::{MAY_FAIL_TAG, SKIP_TAG};
 use futures_util::future::{OptionFuture, join_all};
 
 use crate::{
-    App,
+    App, cell_openings,
     chunks::{self, Document},
+    entries::show_progress,
     kernels,
-    live::{LiveSession, SessionGuard},
+    live::SessionGuard,
     runner::QueuedCell,
+    staleness,
 };
 
 pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
     limits::check_text("cell", &params.code)?;
     let guard = app.acquire(&params.session_id)?;
-    guard.set_opening(&params.code)?;
-    let new = NewCell::by_user(CellKind::Code, params.language.unwrap_or_default(), params.code);
+    let language = params.language.map_or_else(|| guard.tied_language(), Ok)?;
+    guard.set_opening(|| cell_openings::of_code(language, &params.code))?;
+    let new = NewCell::by_user(CellKind::Code, language, params.code);
     // Python's worker can compile the cell while that is being stored.
     if new.language == Language::Python
         && let Some(kernel) = kernels::running(&guard, new.language)
@@ -40,33 +46,81 @@ pub async fn run_repl(app: &App, params: RunRepl) -> Result<RanCell> {
 
 pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
     let guard = app.acquire(&params.session_id)?;
-    let store = &app.shared.store;
     let is_whole = params.entry_ids.is_none();
-    let mut entries = match params.entry_ids {
-        Some(ids) => ids.iter().map(|id| store.entry(&guard.id, id)).collect::<Result<_>>()?,
-        None => {
-            let undone = std::collections::HashSet::<CellId>::from_iter(store.undone_cells(&guard.id)?);
-            let mut all = store.notebook(&guard.id, PageRequest::ALL)?.items;
-            all.retain(|entry| !undone.contains(&entry.cell.cell_id));
-            all
-        }
+    let entries = match params.entry_ids {
+        Some(ids) => ids.iter().map(|id| app.shared.store.entry(&guard.id, id)).collect::<Result<_>>()?,
+        None => entries_of_whole_run(&guard)?,
     };
-    let mut seen = std::collections::HashSet::new();
-    entries.retain(|entry| entry.cell.kind == CellKind::Code && seen.insert(entry.entry_id.clone()));
-    entries.first().map(|entry| guard.set_opening(&entry.cell.code)).transpose()?;
-    // The cells after a mistake of the agent's were written to follow it, and may use what it made before it failed.
-    let tries = entries.iter().map(|entry| is_failed_try(store, &guard.id, &entry.cell)).collect::<Result<Vec<_>>>()?;
-    let entries = entries.into_iter().map(|entry| with_fresh_cell(&guard, entry)).collect::<Result<Vec<_>>>()?;
-    let document = Document::of_run(&guard, &entries, is_whole, params.restart == Some(true))?;
+    run_entries(&guard, entries, is_whole, params.restart == Some(true)).await
+}
 
-    let stopping = (params.restart == Some(true)).then(|| kernels::stop_all(&guard));
-    let setup = document.params_cell.map(|cell| QueuedCell::unlisted(&guard, guard.scope(), cell, true));
-    let mut queued: Vec<_> =
-        entries.into_iter().map(|entry| QueuedCell::new(&guard, guard.scope(), entry, true)).collect();
-    for ((cell, is_try), chunk) in queued.iter_mut().zip(tries).zip(document.chunks) {
-        cell.may_fail = is_try;
-        cell.chunk = chunk;
+pub async fn run_stale(app: &App, params: InSession) -> Result<RanCells> {
+    let guard = app.acquire(&params.session_id)?;
+    let outline = app.shared.store.outline(&guard.id)?;
+    let stale = staleness::stale_entries(&guard, &outline).into_iter().map(|stale| stale.entry_id);
+    let edited = outline.iter().filter(|cell| cell.is_replacement && cell.revision.is_none());
+    let wanted: HashSet<_> = stale.chain(edited.map(|cell| cell.entry_id.clone())).collect();
+    // A cell depends only on those above it, so the notebook's order is the order of dependence.
+    let mut entries = entries_of_whole_run(&guard)?;
+    let is_idle = |entry: &Entry| guard.agent.runtime.queue().activity(&entry.cell.cell_id) == Activity::Idle;
+    entries.retain(|entry| wanted.contains(&entry.entry_id) && is_idle(entry));
+    run_entries(&guard, entries, false, false).await
+}
+
+/// They come without their outputs, which a run replaces.
+fn entries_of_whole_run(guard: &SessionGuard) -> Result<Vec<Entry>> {
+    let store = &guard.shared.store;
+    let undone = HashSet::<CellId>::from_iter(store.undone_cells(&guard.id)?);
+    let mut all = store.light_notebook(&guard.id, PageRequest::ALL, Some(0))?.items;
+    all.retain(|entry| !undone.contains(&entry.cell.cell_id) && !has_tag(entry, SKIP_TAG));
+    Ok(all)
+}
+
+fn has_tag(entry: &Entry, tag: &str) -> bool {
+    entry.tags.iter().any(|own| own == tag)
+}
+
+async fn run_entries(
+    guard: &SessionGuard,
+    mut entries: Vec<Entry>,
+    is_whole: bool,
+    restarts: bool,
+) -> Result<RanCells> {
+    let store = &guard.shared.store;
+    let switches = chunks::inline_switches(guard, &entries)?;
+    let mut seen = HashSet::new();
+    entries.retain(|entry| entry.cell.kind == CellKind::Code && seen.insert(entry.entry_id.clone()));
+    if let Some(Entry { cell, .. }) = entries.first() {
+        guard.set_opening(|| cell_openings::of_code(cell.language, &cell.code))?;
     }
+    let mut may_fail = HashSet::new();
+    for entry in &entries {
+        // The cells after a mistake of the agent's were written to follow it, and may use what it made before it failed.
+        if has_tag(entry, MAY_FAIL_TAG) || is_failed_try(store, &guard.id, &entry.cell)? {
+            may_fail.insert(entry.entry_id.clone());
+        }
+    }
+    let mut entries = entries.into_iter().map(|entry| with_fresh_cell(guard, entry)).collect::<Result<Vec<_>>>()?;
+    let unlisted: HashSet<CellId> = switches.iter().map(|switch| switch.cell.cell_id.clone()).collect();
+    for switch in switches {
+        entries.insert(entries.iter().take_while(|entry| entry.position <= switch.position).count(), switch);
+    }
+    let document = Document::of_run(guard, &entries, is_whole, restarts)?;
+
+    let stopping = restarts.then(|| kernels::stop_all(guard));
+    let setup = document.params_cell.map(|cell| QueuedCell::unlisted(guard, guard.scope(), cell, true));
+    let queue = |(entry, chunk): (Entry, _)| {
+        let is_allowed_to_fail = may_fail.contains(&entry.entry_id);
+        let mut queued = if unlisted.contains(&entry.cell.cell_id) {
+            QueuedCell::unlisted(guard, guard.scope(), entry.cell, true)
+        } else {
+            QueuedCell::new(guard, guard.scope(), entry, true)
+        };
+        queued.may_fail = is_allowed_to_fail;
+        queued.chunk = chunk;
+        queued
+    };
+    let queued: Vec<_> = entries.into_iter().zip(document.chunks).map(queue).collect();
     let restarted = OptionFuture::from(stopping).await.transpose();
     if restarted.is_err() {
         // The old variables would wake under these cells.
@@ -124,15 +178,4 @@ pub async fn list_scratch(app: &App, params: ListInSession) -> Result<Page<Cell>
 pub async fn list_attempts(app: &App, params: ListInSession) -> Result<Page<Attempt>> {
     let page = params.page()?;
     app.read(&params.session_id, move |store, id| store.attempts(id, page)).await
-}
-
-/// Gives the running cell the outputs that it has so far.
-pub fn show_progress(live: &LiveSession, cell: &mut Cell) {
-    let is_running = cell.status.is_none() && cell.state_revision.is_some();
-    let agent = live.children.working().into_iter().find(|agent| cell.child_id.as_ref() == Some(&agent.agent_id));
-    let generation = agent.as_ref().unwrap_or(&live.root).runtime.generation(&cell.language.into());
-    let generation = generation.filter(|generation| is_running && generation.last_revision == cell.state_revision);
-    if let Some(kernel) = generation.and_then(|generation| generation.kernel.clone()) {
-        cell.outputs = kernel.outputs_so_far();
-    }
 }

@@ -6,21 +6,23 @@ use assay_history::{
     package,
     report::{self, Destination},
 };
-use assay_protocol::{Exported, PackageContents, Result, Session, SessionId, params::*};
+use assay_protocol::{Exported, ImportedNotebook, PackageContents, Result, Session, SessionId, params::*};
 
 use super::sessions::{create_with_cells, new_session};
 use crate::{App, live::LiveSession, secrets, shared::Shared};
 
-pub async fn import_notebook(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<Session> {
+pub async fn import_notebook(app: &App, ImportFile { path, project_id }: ImportFile) -> Result<ImportedNotebook> {
     let import = move |shared: &Shared| {
         let path = Path::new(&path);
-        let cells = assay_workspace::read_cells(path)?;
+        let mut notebook = assay_workspace::notebooks::import_notebook(path)?;
+        let notes = std::mem::take(&mut notebook.notes);
         let name = path.file_stem().map(|name| name.to_string_lossy().into_owned());
-        let row = create_with_cells(shared, CreateSession { name, project_id, workspace: None }, cells)?;
+        let row = create_with_cells(shared, CreateSession { name, project_id, workspace: None }, notebook)?;
         report::remember_file(&shared.store, &row.id, path, false);
-        Ok(row)
+        Ok((row, notes))
     };
-    app.announce_new(app.shared.blocking(import).await?)
+    let (row, notes) = app.shared.blocking(import).await?;
+    Ok(ImportedNotebook { session: app.announce_new(row)?, notes })
 }
 
 pub async fn export_notebook(app: &App, params: ExportNotebook) -> Result<Exported> {

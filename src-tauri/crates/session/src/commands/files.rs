@@ -8,12 +8,12 @@ use assay_protocol::{
 use assay_store::SessionChange;
 use assay_workspace::{Workspace, read_part, read_whole_text};
 
-use crate::{App, file_work, live::LiveSession, tracking};
+use crate::{App, file_work, live::LiveSession, notebook_file, shared::Shared, tracking};
 
 pub async fn set_workspace(app: &App, params: SetWorkspace) -> Result<Session> {
     let guard = app.acquire(&params.session_id)?;
-    let session =
-        guard.change(SessionChange::Workspace(&Workspace::existing_folder(&params.path)?.to_string_lossy()))?;
+    let folder = Workspace::existing_folder(&params.path)?;
+    let session = guard.change(SessionChange::Workspace(&folder.to_string_lossy()))?;
     tracking::start_baseline(guard.live());
     if let Err(error) = file_work::watch(guard.live(), None).await {
         tracing::warn!(session_id = %guard.id, kind = ?error.kind, "the new workspace is not watched");
@@ -85,9 +85,13 @@ pub async fn rename_file(app: &App, params: RenameFile) -> Result<Empty> {
     let new = workspace.entry("rename to", &params.to)?;
     let renamed = vec![old.clone(), new.clone()];
     tracking::record_before_change(&guard, vec![old.clone()]).await?;
-    app.shared
-        .blocking(move |shared| workspace.rename(&old, &new).and_then(|()| shared.store.follow_rename(&id, &old, &new)))
-        .await?;
+    let sessions = app.sessions.clone();
+    let rename = move |shared: &Shared| {
+        workspace.rename(&old, &new)?;
+        notebook_file::follow_rename(&sessions, &workspace.root().join(&old), &workspace.root().join(&new))?;
+        shared.store.follow_rename(&id, &old, &new)
+    };
+    app.shared.blocking(rename).await?;
     tracking::record(&guard, renamed, ArtifactSource::Edited).await?;
     Ok(Empty {})
 }

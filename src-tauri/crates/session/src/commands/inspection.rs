@@ -1,12 +1,9 @@
 //! Looking into a kernel between cells, and at how cells depend on each other. Only help starts a kernel.
 
-use std::{collections::HashMap, sync::Arc};
-
 use assay_protocol::{
     Completions, Error, ErrorKind, FoundHelp, Language, Order, Page, Result, SessionId, SignatureHelp, Stale, Table,
     Variable, limits, params::*,
 };
-use assay_versions::dataflow;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -116,24 +113,7 @@ pub async fn list_stale(app: &App, params: ListInSession) -> Result<Page<Stale>>
     let live = app.live(&params.session_id)?;
     let page = params.page()?;
     app.read(&params.session_id, move |store, id| {
-        let outline = store.outline(id)?;
-        let mut known = live.names.lock();
-        let analyse = |cell: &assay_store::OutlineEntry| {
-            let names =
-                known.remove(&cell.cell_id).unwrap_or_else(|| Arc::new(dataflow::names(cell.language, &cell.code)));
-            (cell.cell_id.clone(), names)
-        };
-        *known = outline.iter().map(analyse).collect::<HashMap<_, _>>();
-        let place = |cell: &assay_store::OutlineEntry| dataflow::NotebookCell {
-            language: cell.language,
-            names: &known[&cell.cell_id],
-            revision: cell.revision,
-            replaced: cell.is_replacement,
-        };
-        let stale = dataflow::stale(&outline.iter().map(place).collect::<Vec<_>>());
-        Ok(page.slice(
-            stale.into_iter().map(|(at, names)| Stale { entry_id: outline[at].entry_id.clone(), names }).collect(),
-        ))
+        Ok(page.slice(crate::staleness::stale_entries(&live, &store.outline(id)?)))
     })
     .await
 }

@@ -1,10 +1,13 @@
 //! Arranging the notebook.
 
-use assay_protocol::{Cell, Empty, Entry, Error, EventKind, Page, Result, limits, params::*};
+use assay_protocol::{Cell, Empty, Entry, Error, Page, Result, limits, params::*};
 use assay_store::{NewCell, PlacedEntry};
 
-use super::cells::show_progress;
-use crate::{App, live::LiveSession};
+use crate::{
+    App,
+    entries::{announce, announce_deleted, with_progress},
+    live::LiveSession,
+};
 
 const MAX_TAGS: usize = 100;
 
@@ -19,13 +22,15 @@ pub async fn list_notebook(app: &App, params: ListNotebook) -> Result<Page<Entry
 pub async fn insert_cell(app: &App, params: InsertCell) -> Result<Entry> {
     limits::check_text("cell", &params.code)?;
     let guard = app.acquire(&params.session_id)?;
-    let new = NewCell::by_user(params.kind.unwrap_or_default(), params.language.unwrap_or_default(), params.code);
+    let language = params.language.map_or_else(|| guard.tied_language(), Ok)?;
+    let new = NewCell::by_user(params.kind.unwrap_or_default(), language, params.code);
     Ok(announce_placed(&guard, app.shared.store.insert_cell(&guard.id, new, params.before.as_ref())?))
 }
 
 pub async fn edit_cell(app: &App, params: EditCell) -> Result<Entry> {
     params.code.iter().try_for_each(|code| limits::check_text("cell", code))?;
     let guard = app.acquire(&params.session_id)?;
+    let _editing = guard.notebook_file.editing.lock();
     let entry = app.shared.store.entry(&guard.id, &params.entry_id)?;
     let old = &entry.cell;
     let kind = params.kind.unwrap_or(old.kind);
@@ -49,9 +54,7 @@ pub async fn delete_cell(app: &App, params: DeleteCell) -> Result<Empty> {
     let guard = app.acquire(&params.session_id)?;
     let cell_id = app.shared.store.entry(&guard.id, &params.entry_id)?.cell.cell_id;
     app.shared.store.delete_entry(&guard.id, &params.entry_id)?;
-    // A cell that is already in its kernel runs on.
-    guard.agent.runtime.queue().withdraw_cell(&cell_id);
-    guard.emit(EventKind::NotebookEntryDeleted { entry_id: params.entry_id });
+    announce_deleted(&guard, params.entry_id, &cell_id);
     Ok(Empty {})
 }
 
@@ -117,19 +120,4 @@ fn announce_placed(live: &LiveSession, placed: PlacedEntry) -> Entry {
         announce(live, entry);
     }
     announce(live, placed.entry)
-}
-
-fn announce(live: &LiveSession, entry: Entry) -> Entry {
-    let entry = with_progress(live, entry);
-    live.emit(EventKind::NotebookEntryChanged { entry: entry.clone() });
-    entry
-}
-
-/// Adds what the store does not know of an unfinished cell: whether it waits or runs, and its outputs so far.
-fn with_progress(live: &LiveSession, mut entry: Entry) -> Entry {
-    if entry.cell.status.is_none() {
-        entry.activity = live.root.runtime.queue().activity(&entry.cell.cell_id);
-        show_progress(live, &mut entry.cell);
-    }
-    entry
 }

@@ -2,9 +2,13 @@
 
 use std::path::Path;
 
+use assay_history::notebook_files::imported;
 use assay_protocol::{CellKind, Empty, Language, Page, Result, Session, limits, params::*};
-use assay_store::{NewCell, NewSession, SessionChange, SessionRow, transfer::ImportedCell};
-use assay_workspace::{SourceCell, Workspace};
+use assay_store::{NewSession, SessionChange, SessionRow};
+use assay_workspace::{
+    SourceCell, Workspace,
+    notebooks::{self, SourceNotebook},
+};
 
 use crate::{App, live, shared::Shared, tracking};
 
@@ -16,7 +20,8 @@ pub async fn create_session(app: &App, params: CreateSession) -> Result<Session>
 pub async fn open_example(app: &App, _: NoParams) -> Result<Session> {
     let example = assay_workspace::example();
     let params = CreateSession { name: Some(example.name.to_owned()), ..CreateSession::default() };
-    let row = create_with_cells(&app.shared, params, example.cells)?;
+    let row =
+        create_with_cells(&app.shared, params, SourceNotebook { cells: example.cells, ..SourceNotebook::default() })?;
     let workspace = Workspace::new(row.workspace.clone());
     example.files.iter().try_for_each(|(path, text)| workspace.write_text(path, text))?;
     app.announce_new(row)
@@ -55,11 +60,14 @@ pub async fn delete_session(app: &App, params: InSession) -> Result<Empty> {
 impl App {
     /// Makes a session that holds the cells of a script or notebook, and works in `workspace`. It runs nothing.
     pub fn open_file(&self, file: &Path, workspace: &Path) -> Result<Session> {
-        let mut cells = assay_workspace::read_cells(file)?;
+        let mut notebook = notebooks::import_notebook(file)?;
+        let cells = &mut notebook.cells;
         // They are about to run, so their saved outputs are not needed.
-        for cell in &mut cells {
+        for cell in cells.iter_mut() {
             cell.outputs.clear();
             cell.full_output = None;
+            // Nobody watches such a run, so it stops at any cell that fails.
+            cell.tags.retain(|tag| tag != notebooks::MAY_FAIL_TAG);
         }
         if cells.iter().any(|cell| cell.language == Language::Python && cell.code.contains("__file__")) {
             // A JSON string is a Python string too.
@@ -71,7 +79,7 @@ impl App {
             workspace: Some(workspace.to_string_lossy().into_owned()),
             project_id: None,
         };
-        self.announce_new(create_with_cells(&self.shared, params, cells)?)
+        self.announce_new(create_with_cells(&self.shared, params, notebook)?)
     }
 
     /// Tells the clients of a new session. In one of the user's own folders, it begins to keep copies of the files.
@@ -83,7 +91,7 @@ impl App {
         Ok(live.announce(row))
     }
 
-    fn record(&self, row: SessionRow) -> Session {
+    pub(super) fn record(&self, row: SessionRow) -> Session {
         let runtime_ready = self.sessions.if_live(&row.id).is_some_and(|live| live.has_dispatcher());
         live::session_record(&self.shared, row, runtime_ready)
     }
@@ -98,12 +106,13 @@ pub(super) fn new_session(params: CreateSession) -> Result<NewSession> {
     Ok(NewSession { project_id, name, workspace })
 }
 
-pub(super) fn create_with_cells(shared: &Shared, params: CreateSession, cells: Vec<SourceCell>) -> Result<SessionRow> {
-    let imported = |SourceCell { kind, language, code, id, outputs, full_output, .. }| {
-        let cell = NewCell::imported(kind, language, code);
-        ImportedCell { cell, label: id, outputs, full_output, tags: Vec::new(), execution_count: None, extras: None }
-    };
+pub(super) fn create_with_cells(
+    shared: &Shared,
+    params: CreateSession,
+    notebook: SourceNotebook,
+) -> Result<SessionRow> {
     let new = new_session(params)?;
-    let cells = cells.into_iter().map(imported).collect();
-    shared.store.create_with_cells(&shared.store.begin_pending_session()?, new, cells)
+    let cells = notebook.cells.into_iter().map(imported).collect();
+    let about = (notebook.language, notebook.metadata.as_deref());
+    shared.store.create_with_cells(&shared.store.begin_pending_session()?, new, about, cells)
 }

@@ -6,7 +6,7 @@ use assay_protocol::{
 use futures_util::future::join_all;
 use tokio::sync::oneshot;
 
-use super::cells::show_progress;
+use crate::entries::show_progress;
 use crate::{
     App,
     agent_state::TurnGuard,

@@ -2,6 +2,7 @@
 
 use std::{
     any::Any,
+    ffi::OsString,
     path::PathBuf,
     sync::{Arc, OnceLock},
     time::SystemTime,
@@ -34,6 +35,8 @@ pub struct SessionSandbox {
     /// The name of its environment.
     env: String,
     pub workspace: PathBuf,
+    /// Where in the workspace it starts, if not at the top.
+    pub working_folder: Option<String>,
     workspace_identity: Option<FolderIdentity>,
     hidden: HiddenPaths,
     pub network_gate: Arc<NetworkGate>,
@@ -69,6 +72,7 @@ impl SessionSandbox {
             network_gate: NetworkGate::new(guard.live()),
             file_gate: KernelFileGate::new(guard.live(), &row.workspace, predecessor.map(|old| &*old.file_gate)),
             workspace: row.workspace,
+            working_folder: row.working_folder,
             access_log: access_log_path(&cache, generation_id),
             read_only_created: OnceLock::new(),
             files: OnceLock::new(),
@@ -103,6 +107,7 @@ impl SessionSandbox {
         let mut variables = live.shared.environments.worker_variables(self.language, &interpreter);
         variables.push(("ASSAY_WORKER_ACCESS_LOG".to_owned(), self.access_log.clone().into()));
         variables.push(("ASSAY_WORKER_WORKSPACE".to_owned(), workspace.clone().into()));
+        variables.extend(folder_variable(self.working_folder.as_ref()));
         variables.extend(fork_originals::originals_variable(live)?);
         *self.cache_lock.lock() = Some(live.shared.store.lock_cache(&row.project_id)?);
         self.file_gate.set_read_only(tracking::read_only(live, &row.workspace)?);
@@ -112,6 +117,11 @@ impl SessionSandbox {
             confinement::of(live, workspace.clone(), read_only, self.network_gate.clone(), &self.file_gate)?;
         Ok(LaunchOptions { interpreter, workspace, confinement, variables })
     }
+}
+
+/// Tells a worker in which folder of the workspace to run its cells.
+pub fn folder_variable(working_folder: Option<&String>) -> Option<(String, OsString)> {
+    working_folder.map(|folder| ("ASSAY_WORKER_FOLDER".to_owned(), folder.into()))
 }
 
 #[async_trait]

@@ -84,12 +84,12 @@ impl<'a> Sandbox<'a> {
     pub async fn start(&self, run: usize, other: Option<&Path>) -> Result<KernelConnection> {
         let cell = &self.record.runs[run];
         let is_own = self.recorded_interpreter(run).is_some() && cell.origin != Origin::Import;
-        self.launch(cell.language, self.interpreter(run).await?, is_own, other).await
+        self.launch(cell.language, self.interpreter(run).await?, is_own, other, cell.working_folder.as_ref()).await
     }
 
     /// Starts a kernel in the session's interpreter, for a language that no replayed cell has.
     pub async fn start_default(&self, language: Language, other: Option<&Path>) -> Result<KernelConnection> {
-        self.launch(language, installs::interpreter(self.live, language).await?, false, other).await
+        self.launch(language, installs::interpreter(self.live, language).await?, false, other, None).await
     }
 
     /// Only the user's own cells, and not those of a package, get the variables that were granted.
@@ -99,6 +99,7 @@ impl<'a> Sandbox<'a> {
         interpreter: PathBuf,
         is_own: bool,
         other: Option<&Path>,
+        working_folder: Option<&String>,
     ) -> Result<KernelConnection> {
         let live = self.live;
         let shared = &live.shared;
@@ -111,6 +112,7 @@ impl<'a> Sandbox<'a> {
         let other_prefix =
             other.and_then(|other| other.ancestors().nth(2)).filter(|prefix| !self.workspace.starts_with(prefix));
         let mut variables = shared.environments.worker_variables(language, &interpreter);
+        variables.extend(crate::kernels::folder_variable(working_folder));
         let cache = layout.cache(&live.row()?.project_id);
         if !matches!(shared.blocking(|_| Ok(assay_sandbox::sandbox_name())).await?, "bubblewrap" | "landlock") {
             let programs = [Some(interpreter.clone()), interpreter.canonicalize().ok()].into_iter().flatten();

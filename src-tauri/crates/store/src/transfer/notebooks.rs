@@ -1,6 +1,6 @@
 //! A session made from a notebook's cells.
 
-use assay_protocol::{CellId, EntryId, Output, Result, SessionId};
+use assay_protocol::{CellId, EntryId, Language, Output, Result, SessionId};
 use rusqlite::Connection;
 
 use super::PendingSession;
@@ -10,6 +10,7 @@ use crate::{
     cells,
     error::StoreResult,
     notebook::GAP,
+    notebook_files::describe_notebook,
     sql::{Json, Queries},
 };
 
@@ -32,16 +33,18 @@ pub fn entry_label(entry_id: &EntryId) -> &str {
 }
 
 impl Store {
-    /// Makes a session that holds these cells. The session appears whole, or not at all.
+    /// Makes a session that holds these cells, with their notebook's language and metadata. The session appears whole, or not at all.
     pub fn create_with_cells(
         &self,
         pending: &PendingSession,
         new: NewSession,
+        (language, metadata): (Language, Option<&str>),
         all: Vec<ImportedCell>,
     ) -> Result<SessionRow> {
         let id = pending.session_id();
         self.write(|db| {
             self.insert_session(db, id, &new)?;
+            describe_notebook(db, id, language, metadata)?;
             for (number, imported) in (1..).zip(all) {
                 self.import_entry(db, id, number * GAP, imported, Some(pending))?;
             }

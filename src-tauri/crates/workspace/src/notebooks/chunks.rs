@@ -6,10 +6,11 @@ use assay_protocol::{CellKind, Language};
 use regex::Regex;
 
 use super::{
-    SourceCell,
+    Dialect, Layout, SourceCell, SourceNotebook,
     chunk_options::{CHUNK_ID_PREFIX, ChunkText, unquoted},
     fenced,
-    read::failed_download,
+    layout::{filled_lines, span_of},
+    read::{MAX_CELLS, failed_download},
     script::trimmed,
 };
 
@@ -19,16 +20,16 @@ static INLINE_SWITCH: LazyLock<Result<Regex, regex::Error>> =
 
 /// A line that opens or closes a block of code.
 #[derive(Clone, Copy)]
-struct Fence<'a> {
+pub(super) struct Fence<'a> {
     /// The spaces and blockquote marks before it.
-    indent: &'a str,
+    pub indent: &'a str,
     /// The run of backticks or tildes.
-    mark: &'a str,
+    pub mark: &'a str,
     info: &'a str,
 }
 
-/// `text` must use LF line ends. An error gives the cause and what to do.
-pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
+/// `text` must use LF line ends. A document without code is in `language`. An error gives the cause and what to do.
+pub(super) fn parse(text: &str, language: Language) -> Result<(SourceNotebook, Layout), String> {
     if let Some(cause) = failed_download(text) {
         return Err(cause.to_owned());
     }
@@ -38,38 +39,122 @@ pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
     // Quarto gives a document to knitr if it has an R chunk, and otherwise to Jupyter.
     let uses_knitr =
         fences.iter().flatten().filter_map(Fence::chunk).any(|(engine, _)| engine.eq_ignore_ascii_case("r"));
-    let mut cells = vec![text_cell(CellKind::Raw, header)];
+    let mut sections = vec![(CellKind::Raw, header)];
     let mut prose_start = 0;
     let mut at = 0;
     while let Some(line) = fences.get(at) {
         at += 1;
         let Some(fence) = line else { continue };
-        let Some((engine, options)) = fence.chunk() else {
+        if fence.chunk().is_none() {
             // knitr runs a chunk even inside another fenced block. With the Jupyter engine, such a chunk is only text.
             if !uses_knitr {
                 let closes = |other: &Fence| other.info.is_empty() && other.mark.starts_with(fence.mark);
                 at += fences[at..].iter().position(|other| other.as_ref().is_some_and(closes)).map_or(0, |end| end + 1);
             }
             continue;
-        };
+        }
         let end = at + fence.chunk_length(&fences[at..]);
-        let code: Vec<&str> = body[at..end].iter().map(|line| fence.without_indent(line)).collect();
-        cells.extend(prose_cells(&body[prose_start..at - 1]));
-        cells.push(chunk_cell(engine, options, trimmed(&code.join("\n"))));
-        let is_closed = fences.get(end).copied().flatten().is_some_and(|last| last.info.is_empty());
-        at = end + usize::from(is_closed);
-        prose_start = at;
+        let end = end + usize::from(fences.get(end).copied().flatten().is_some_and(|last| last.info.is_empty()));
+        sections.extend([(CellKind::Markdown, &body[prose_start..at - 1]), (CellKind::Code, &body[at - 1..end])]);
+        at = end;
+        prose_start = end;
     }
-    cells.extend(prose_cells(&body[prose_start..]));
-    cells.retain(|cell| !cell.code.is_empty());
-    let first = cells.iter().find(|cell| cell.kind == CellKind::Code).map(|cell| cell.language).unwrap_or_default();
-    for (number, cell) in (1..).zip(&mut cells) {
-        match cell.kind {
-            CellKind::Code => cell.id = Some(format!("{CHUNK_ID_PREFIX}{number}")),
-            CellKind::Markdown | CellKind::Raw => cell.language = first,
+    sections.push((CellKind::Markdown, &body[prose_start..]));
+    let mut cells = Vec::new();
+    let mut spans = Vec::new();
+    for (kind, lines) in sections {
+        let Some((first, last)) = lines.first().zip(lines.last()).filter(|_| cells.len() <= MAX_CELLS) else {
+            continue;
+        };
+        let whole = &text[span_of(text, first).start..span_of(text, last).end];
+        let section = &whole[filled_lines(whole)];
+        if !section.is_empty() {
+            spans.push(span_of(text, section));
+            cells.push(match Chunk::of(section).filter(|_| kind == CellKind::Code) {
+                Some(chunk) => chunk.cell(),
+                None => SourceCell::new(kind, language, trimmed(section).to_owned()),
+            });
         }
     }
-    Ok(cells)
+    let language = cells.iter().find(|cell| cell.kind == CellKind::Code).map_or(language, |cell| cell.language);
+    cells.iter_mut().filter(|cell| cell.kind != CellKind::Code).for_each(|cell| cell.language = language);
+    label_chunks(&mut cells);
+    Ok((
+        SourceNotebook { language, cells, ..SourceNotebook::default() },
+        Layout::new(Dialect::Chunks, spans, text.len()),
+    ))
+}
+
+fn label_chunks(cells: &mut [SourceCell]) {
+    for (number, cell) in (1..).zip(cells).filter(|(_, cell)| cell.kind == CellKind::Code) {
+        cell.id = Some(format!("{CHUNK_ID_PREFIX}{number}"));
+    }
+}
+
+/// Drops the empty chunks, and adds one for each of the prose's `inline_switches`.
+pub(super) fn make_standalone(cells: &mut Vec<SourceCell>) {
+    for cell in std::mem::take(cells).into_iter().filter(|cell| !cell.code.is_empty()) {
+        let switches = if cell.kind == CellKind::Markdown { inline_switches(&cell.code) } else { Vec::new() };
+        cells.push(cell);
+        cells.extend(switches.into_iter().map(|code| SourceCell::new(CellKind::Code, Language::R, code)));
+    }
+    label_chunks(cells);
+}
+
+/// An R chunk's text for each piece of inline code that turns later chunks off, since Assay does not run inline code.
+pub fn inline_switches(prose: &str) -> Vec<String> {
+    let switches = INLINE_SWITCH.iter().flat_map(|pattern| pattern.captures_iter(prose));
+    switches.map(|found| format!("#| include=FALSE, eval=TRUE\n{}", found[1].trim())).collect()
+}
+
+/// The parts of one chunk's text.
+pub(super) struct Chunk<'a> {
+    pub fence: Fence<'a>,
+    pub engine: &'a str,
+    pub options: &'a str,
+    pub first_line: &'a str,
+    /// What lies between the fences, with the line end before it and the one after it.
+    pub inside: &'a str,
+    /// Empty if it was never closed.
+    pub last_line: &'a str,
+}
+
+impl<'a> Chunk<'a> {
+    /// `None` if `section` does not start with a chunk's header.
+    pub fn of(section: &'a str) -> Option<Self> {
+        let first_line = section.lines().next()?;
+        let fence = Fence::of(first_line)?;
+        let (engine, options) = fence.chunk()?;
+        let rest = &section[first_line.len()..];
+        let is_closing =
+            |line: &&str| Fence::of(line).is_some_and(|last| last.info.is_empty() && last.mark.starts_with('`'));
+        let last_line = rest.rsplit('\n').next().filter(is_closing).unwrap_or_default();
+        Some(Self { fence, engine, options, first_line, inside: &rest[..rest.len() - last_line.len()], last_line })
+    }
+
+    /// The code, without the chunk's indent.
+    pub fn body(&self) -> String {
+        let lines: Vec<&str> = self.inside.lines().map(|line| self.fence.without_indent(line)).collect();
+        trimmed(&lines.join("\n")).to_owned()
+    }
+
+    /// The header's options go in a `#|` line above the code. A chunk that Assay cannot run is kept whole, as a raw cell.
+    pub fn cell(&self) -> SourceCell {
+        let Self { engine, options, .. } = *self;
+        let code = self.body();
+        let text = if options.is_empty() {
+            code.clone()
+        } else {
+            let separator = if ChunkText::new(&code).arguments.is_empty() { "" } else { "," };
+            format!("#| {options}{separator}\n{code}").trim_end().to_owned()
+        };
+        let given = ChunkText::new(&text).options().unwrap_or_default();
+        let name = given.get("engine").map_or(engine, |name| unquoted(name));
+        match Language::ALL.into_iter().find(|language| language.id().eq_ignore_ascii_case(name)) {
+            Some(language) => SourceCell::new(CellKind::Code, language, text),
+            None => SourceCell::new(CellKind::Raw, Language::Python, fenced(&chunk_header(engine, options), &code)),
+        }
+    }
 }
 
 /// Whether a raw cell is exactly one chunk, which is how chunks in other languages are kept.
@@ -122,22 +207,9 @@ impl<'a> Fence<'a> {
         mismatched_end.unwrap_or(following.len())
     }
 
-    fn without_indent(&self, line: &'a str) -> &'a str {
+    pub fn without_indent(&self, line: &'a str) -> &'a str {
         line.strip_prefix(self.indent).or_else(|| line.strip_prefix(self.indent.trim_end())).unwrap_or(line)
     }
-}
-
-fn text_cell(kind: CellKind, lines: &[&str]) -> SourceCell {
-    SourceCell::new(kind, Language::Python, trimmed(&lines.join("\n")).to_owned())
-}
-
-/// A Markdown cell, then a chunk for each piece of inline code that turns later chunks off, since Assay does not run
-/// inline code.
-fn prose_cells(lines: &[&str]) -> Vec<SourceCell> {
-    let prose = text_cell(CellKind::Markdown, lines);
-    let switches = INLINE_SWITCH.iter().flat_map(|pattern| pattern.captures_iter(&prose.code));
-    let chunks: Vec<_> = switches.map(|found| chunk_cell("r", "include=FALSE, eval=TRUE", found[1].trim())).collect();
-    [prose].into_iter().chain(chunks).collect()
 }
 
 fn header_length(lines: &[&str]) -> usize {
@@ -146,22 +218,6 @@ fn header_length(lines: &[&str]) -> usize {
             rest.iter().position(|line| matches!(line.trim_end(), "---" | "...")).map_or(0, |end| end + 2)
         }
         _ => 0,
-    }
-}
-
-/// The header's options go in a `#|` line above the code. A chunk that Assay cannot run is kept whole, as a raw cell.
-fn chunk_cell(engine: &str, options: &str, code: &str) -> SourceCell {
-    let text = if options.is_empty() {
-        code.to_owned()
-    } else {
-        let separator = if ChunkText::new(code).arguments.is_empty() { "" } else { "," };
-        format!("#| {options}{separator}\n{code}").trim_end().to_owned()
-    };
-    let given = ChunkText::new(&text).options().unwrap_or_default();
-    let name = given.get("engine").map_or(engine, |name| unquoted(name));
-    match Language::ALL.into_iter().find(|language| language.id().eq_ignore_ascii_case(name)) {
-        Some(language) => SourceCell::new(CellKind::Code, language, text),
-        None => SourceCell::new(CellKind::Raw, Language::Python, fenced(&chunk_header(engine, options), code)),
     }
 }
 

@@ -59,7 +59,7 @@ pub fn params_code(header: &str) -> Option<String> {
 }
 
 /// A second header, with the defaults that a Quarto project gives to the document at `path`, if there are any.
-pub(super) fn project_header(path: &Path) -> Result<Option<String>, String> {
+pub fn project_header(path: &Path) -> Result<Option<String>, String> {
     let path = std::path::absolute(path).map_err(|error| error.to_string())?;
     let mut files = Vec::new();
     let mut is_in_project = false;

@@ -3,26 +3,27 @@
 use std::{borrow::Cow, collections::HashSet, ops::ControlFlow};
 
 use assay_protocol::{CellKind, Language, json, limits};
-use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
 
 use super::{
-    SourceCell, fenced, outputs,
-    read::{MAX_CELLS, failed_download},
+    Dialect, Layout, SourceCell, SourceNotebook,
+    json_text::{Part, field_at, joined, value, with_null_for_non_numbers, with_zero_for_non_numbers},
+    layout::span_of,
+    metadata, outputs,
+    read::{MAX_CELLS, conflict_cause, failed_download},
 };
 use crate::line_ends::as_line_feeds;
 
-const MAX_ATTACHMENTS: usize = 200;
-const NON_NUMBERS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
-
-/// A part of the file's text, which is parsed only when it is needed. None if it is absent or null.
-pub(super) type Part<'a> = Option<&'a RawValue>;
+/// The `extras` of an empty cell of an unknown type.
+const UNKNOWN_CELL: &str = "{}";
 
 #[derive(Deserialize)]
 struct Notebook<'a> {
     #[serde(borrow)]
     nbformat: Part<'a>,
+    nbformat_minor: Part<'a>,
     metadata: Part<'a>,
     cells: Part<'a>,
     /// Version 3 keeps its cells in these.
@@ -30,170 +31,223 @@ struct Notebook<'a> {
 }
 
 #[derive(Deserialize)]
-struct Cell<'a> {
+pub(super) struct Cell<'a> {
     #[serde(borrow)]
     cell_type: Part<'a>,
     source: Part<'a>,
     /// Version 3's name for the source of a code cell.
     input: Part<'a>,
-    language: Part<'a>,
     level: Part<'a>,
     id: Part<'a>,
     metadata: Part<'a>,
+    execution_count: Part<'a>,
+    /// Version 3's name for `execution_count`.
+    prompt_number: Part<'a>,
     outputs: Part<'a>,
     attachments: Part<'a>,
 }
 
+/// Some text of a file, and the same as valid JSON. An offset in one holds in the other.
+#[derive(Clone, Copy)]
+pub(super) struct Spellings<'a> {
+    pub original: &'a str,
+    pub valid: &'a str,
+}
+
+impl<'a> Spellings<'a> {
+    fn original_of(self, part: &RawValue) -> &'a str {
+        &self.original[span_of(self.valid, part.get())]
+    }
+
+    /// A part of the valid text as Assay stores it, with `null` for what is no number.
+    fn stored(self, part: &RawValue) -> Cow<'a, str> {
+        let original = self.original_of(part);
+        let is_valid = std::ptr::eq(self.original, self.valid);
+        if is_valid { Cow::Borrowed(original) } else { with_null_for_non_numbers(original) }
+    }
+}
+
 /// An error gives the cause and what to do. Reading stops at the first cell past `MAX_CELLS`.
-pub(super) fn parse(text: &str) -> Result<Vec<SourceCell>, String> {
+pub(super) fn parse(text: &str) -> Result<(SourceNotebook, Layout), String> {
+    if text.trim().is_empty() {
+        let dialect = Dialect::OldJupyter { language: Language::default(), has_one_list: false };
+        return Ok((SourceNotebook::default(), Layout::new(dialect, Vec::new(), 0)));
+    }
     let repaired;
-    let notebook: Notebook = match serde_json::from_str(text) {
-        Ok(notebook) => notebook,
+    let (notebook, valid): (Notebook, &str) = match serde_json::from_str(text) {
+        Ok(notebook) => (notebook, text),
         Err(_) => {
-            repaired = without_non_numbers(text);
-            serde_json::from_str(&repaired).map_err(|error| explain_parse_error(text, &error))?
+            repaired = with_zero_for_non_numbers(text);
+            (serde_json::from_str(&repaired).map_err(|error| explain_parse_error(text, &error))?, &repaired)
         }
     };
+    let spellings = Spellings { original: text, valid };
     if let Some(version) = value::<u64>(notebook.nbformat).filter(|version| !(3..=4).contains(version)) {
         return Err(format!("it is in notebook format {version}, and only 3 and 4 can be read. Save it in Jupyter"));
     }
-    let cells = cells_of(&notebook)
-        .map_err(|error| explain_parse_error(text, &error))?
-        .ok_or("it is JSON, but has no list of cells, so it is not a notebook")?;
-    let language = language(notebook.metadata, cells.iter().find_map(|cell| value(cell.language)))?;
-    if cells.len() > MAX_CELLS {
-        // The caller refuses them by their number, so their contents are not read.
-        return Ok(vec![SourceCell::default(); cells.len()]);
+    let line_of = |part: &RawValue| valid[..span_of(valid, part.get()).start].matches('\n').count() + 1;
+    let lists = lists_of_cells(&notebook);
+    let first_list = lists.first().ok_or("it is JSON, but has no list of cells, so it is not a notebook")?;
+    let mut items: Vec<&RawValue> = Vec::new();
+    for list in &lists {
+        let add = |item| {
+            items.push(item);
+            if items.len() > MAX_CELLS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        json::each_item(list, add)
+            .map_err(|_| format!("its cells, at line {}, are not a list. Mend it in an editor", line_of(list)))?;
     }
-    let mut sources = Vec::new();
+    let cell_language = items.iter().take(100).find_map(|item| value(field_at(Some(item), &["language"])));
+    let language = language(notebook.metadata, cell_language)?;
+    let dialect = match notebook.worksheets {
+        Some(_) => Dialect::OldJupyter { language, has_one_list: lists.len() == 1 },
+        None => Dialect::Jupyter { language, has_ids: value::<u64>(notebook.nbformat_minor) >= Some(5) },
+    };
+    let spans = items.iter().map(|item| span_of(valid, item.get())).collect();
+    let layout = Layout::new(dialect, spans, span_of(valid, first_list.get()).start + 1);
+    let mut read = SourceNotebook {
+        language,
+        kernel_name: value(field_at(notebook.metadata, &["kernelspec", "name"])),
+        metadata: notebook.metadata.map(|metadata| spellings.stored(metadata).into_owned()),
+        ..SourceNotebook::default()
+    };
+    if items.len() > MAX_CELLS {
+        // The caller refuses them by their number, so their contents are not read.
+        read.cells = vec![SourceCell::default(); items.len()];
+        return Ok((read, layout));
+    }
     let mut ids = HashSet::new();
-    for (number, cell) in (1..).zip(cells) {
-        let source =
-            cell.source().ok_or_else(|| format!("the source of cell {number} is not text. Mend it in an editor"))?;
-        let (kind, code) = match value::<String>(cell.cell_type).as_deref() {
+    let mut losses = Losses::default();
+    for (number, item) in (1..).zip(items) {
+        let damage = |what: &str| format!("cell {number}, at line {}, {what}. Mend it in an editor", line_of(item));
+        let cell = Cell::parse(item.get()).ok_or_else(|| damage("is not an object"))?;
+        let mut source = cell.read(spellings, language).ok_or_else(|| damage("has a source that is not text"))?;
+        source.id = value::<String>(cell.id).filter(|id| is_cell_id(id) && ids.insert(id.clone()));
+        losses.ids += usize::from(cell.id.is_some() && source.id.is_none());
+        losses.cell_types += usize::from(!cell.has_known_type());
+        if source.kind == CellKind::Code {
+            let outputs = cell.read_outputs(spellings);
+            losses.outputs += outputs.unknown;
+            source.outputs = outputs.shown;
+            source.full_output = outputs.full_text;
+        }
+        read.cells.push(source);
+    }
+    read.notes = losses.notes();
+    Ok((read, layout))
+}
+
+/// Leaves out the empty cells of an unknown type, which an import could only show as blanks.
+pub(super) fn drop_unknown_cells(notebook: &mut SourceNotebook) {
+    notebook.cells.retain(|cell| cell.extras.as_deref() != Some(UNKNOWN_CELL));
+}
+
+/// How much of a file is not valid in nbformat 4.5.
+#[derive(Default)]
+struct Losses {
+    ids: usize,
+    cell_types: usize,
+    outputs: usize,
+}
+
+impl Losses {
+    fn notes(&self) -> Vec<String> {
+        let counts = [
+            ("Cell ids that were replaced, since they are invalid or repeated", self.ids),
+            ("Cells of an unknown type, of which only the text was kept", self.cell_types),
+            ("Outputs of an unknown type that were left out", self.outputs),
+        ];
+        counts.into_iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("{what}: {count}.")).collect()
+    }
+}
+
+fn lists_of_cells<'a>(notebook: &Notebook<'a>) -> Vec<&'a RawValue> {
+    let mut lists = Vec::new();
+    if let Some(worksheets) = notebook.worksheets {
+        let _ = json::each_item(worksheets, |worksheet: &RawValue| {
+            lists.extend(json::field(worksheet, "cells"));
+            if lists.len() > MAX_CELLS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+    }
+    lists.extend(notebook.cells);
+    lists
+}
+
+impl<'a> Cell<'a> {
+    pub fn parse(valid: &'a str) -> Option<Self> {
+        serde_json::from_str(valid).ok().filter(|_| valid.starts_with('{'))
+    }
+
+    /// All but the cell's id and outputs. `None` if its source is not text.
+    pub fn read(&self, spellings: Spellings, notebook_language: Language) -> Option<SourceCell> {
+        let source = self.source()?;
+        let source = if source.contains('\r') { as_line_feeds(&source) } else { source };
+        let (kind, code) = match value::<String>(self.cell_type).as_deref() {
             // The caller refuses it by its size, so it is not copied again.
             _ if source.len() > limits::TEXT_BYTES => (CellKind::Raw, source),
-            Some("code") if cell.is_skipped() => (CellKind::Markdown, fenced(language.id(), &source)),
             Some("code") => (CellKind::Code, source),
-            Some("markdown") => (CellKind::Markdown, with_attachments(source, cell.attachments)),
-            Some("heading") => {
-                let level = value::<usize>(cell.level).unwrap_or(1).clamp(1, 6);
-                (CellKind::Markdown, format!("{} {}", "#".repeat(level), source.replace('\n', " ")))
-            }
+            Some("markdown") => (CellKind::Markdown, source),
+            Some("heading") => (CellKind::Markdown, self.heading_mark() + &source.replace('\n', " ")),
             // A cell of an unknown type is kept as raw text, which never runs.
             _ => (CellKind::Raw, source),
         };
-        let id = value::<String>(cell.id).filter(|id| is_cell_id(id) && ids.insert(id.clone()));
-        let (outputs, full_output) = outputs::read(if kind == CellKind::Code { cell.outputs } else { None });
-        sources.push(SourceCell { kind, language, code, id, outputs, full_output });
-    }
-    Ok(sources)
-}
-
-/// None if the notebook has no list of cells.
-fn cells_of<'a>(notebook: &Notebook<'a>) -> serde_json::Result<Option<Vec<Cell<'a>>>> {
-    let mut found: Option<Vec<Cell>> = None;
-    let mut read_list = |list: Part<'a>| {
-        let Some(list) = list else { return Ok(()) };
-        let cells = found.get_or_insert_default();
-        json::each_item(list, |cell: Cell| {
-            if cells.len() > MAX_CELLS {
-                return ControlFlow::Break(());
-            }
-            if cell.is_worth_keeping() {
-                cells.push(cell);
-            }
-            ControlFlow::Continue(())
+        let extras = if self.has_known_type() || !code.is_empty() {
+            let stored = |part: Part| part.map(|part| spellings.stored(part));
+            metadata::extras(stored(self.metadata).as_deref(), stored(self.attachments).as_deref())
+        } else {
+            Some(UNKNOWN_CELL.to_owned())
+        };
+        let language = metadata::cell_language(self.metadata).unwrap_or(notebook_language);
+        Some(SourceCell {
+            tags: metadata::tags(self.metadata),
+            execution_count: self.count().filter(|_| kind == CellKind::Code),
+            outputs_hash: self.outputs_hash().filter(|_| kind == CellKind::Code),
+            extras,
+            ..SourceCell::new(kind, language, code)
         })
-    };
-    let mut read = Ok(());
-    if let Some(worksheets) = notebook.worksheets {
-        json::each_item(worksheets, |worksheet: Notebook<'a>| {
-            read = read_list(worksheet.cells);
-            if read.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-    }
-    read.and_then(|()| read_list(notebook.cells))?;
-    Ok(found)
-}
-
-impl Cell<'_> {
-    /// None if it is not text.
-    fn source(&self) -> Option<String> {
-        let source = joined(self.source.or(self.input))?;
-        Some(if source.contains('\r') { as_line_feeds(&source) } else { source })
     }
 
-    fn is_worth_keeping(&self) -> bool {
+    /// With the line ends that it has in the file.
+    pub fn source(&self) -> Option<String> {
+        joined(self.source.or(self.input))
+    }
+
+    /// What a heading of version 3 has before its text, as Markdown. Empty for any other cell.
+    pub fn heading_mark(&self) -> String {
+        if value::<String>(self.cell_type).as_deref() != Some("heading") {
+            return String::new();
+        }
+        "#".repeat(value::<usize>(self.level).unwrap_or(1).clamp(1, 6)) + " "
+    }
+
+    pub fn read_outputs(&self, spellings: Spellings) -> outputs::ReadOutputs {
+        match self.outputs.map(|outputs| spellings.stored(outputs)) {
+            Some(Cow::Owned(repaired)) => outputs::read(serde_json::from_str(&repaired).ok()),
+            _ => outputs::read(self.outputs),
+        }
+    }
+
+    fn count(&self) -> Option<u64> {
+        value(self.execution_count).or(value(self.prompt_number))
+    }
+
+    pub fn outputs_hash(&self) -> Option<String> {
+        let outputs = self.outputs.map_or("", |outputs| outputs.get().trim_matches(['[', ']', ' ', '\t', '\n']));
+        let count = self.count();
+        let hash = || Sha256::new().chain_update(outputs).chain_update(format!("{count:?}")).finalize();
+        (count.is_some() || !outputs.is_empty()).then(|| format!("{:.24x}", hash()))
+    }
+
+    pub fn has_known_type(&self) -> bool {
         matches!(value::<String>(self.cell_type).as_deref(), Some("code" | "markdown" | "heading" | "raw"))
-            || self.source().is_none_or(|source| !source.is_empty())
     }
-
-    fn is_skipped(&self) -> bool {
-        let Some(tags) = field_at(self.metadata, &["tags"]) else { return false };
-        let mut is_skipped = false;
-        let _ = json::each_item(tags, |tag: &RawValue| {
-            is_skipped |= json::parse::<String>(tag).is_some_and(|tag| tag == "skip-execution");
-            ControlFlow::Continue(())
-        });
-        is_skipped
-    }
-}
-
-pub(super) fn value<'a, T: Deserialize<'a>>(part: Part<'a>) -> Option<T> {
-    json::parse(part?)
-}
-
-/// The field at `path` in nested objects.
-fn field_at<'a>(part: Part<'a>, path: &[&str]) -> Part<'a> {
-    path.iter().try_fold(part?, |object, name| json::field(object, name))
 }
 
 pub(super) fn is_cell_id(id: &str) -> bool {
     (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
-/// Text that is stored as a string or as a list of lines. An absent part is empty, and anything else is `None`.
-pub(super) fn joined(text: Part) -> Option<String> {
-    text.map_or(Some(String::new()), json::joined_text)
-}
-
-/// Puts each attached image in the text, as far as the limit of a cell allows.
-fn with_attachments(mut source: String, attachments: Part) -> String {
-    let Some(attachments) = attachments else { return source };
-    let mut named = Vec::new();
-    let _ = json::each_field(attachments, |name, bundle| {
-        if named.len() < MAX_ATTACHMENTS {
-            named.push((name, bundle));
-        }
-    });
-    // Longest first, because one name can be a prefix of another.
-    named.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
-    for (name, bundle) in named {
-        let mut image = None;
-        let _ = json::each_field(bundle, |kind, data| {
-            if image.is_none() && kind.starts_with("image/") {
-                image = Some((kind, data));
-            }
-        });
-        let Some((kind, Some(data))) = image.map(|(kind, data)| (kind, json::joined_text(data))) else { continue };
-        if data.len() > 2 * limits::TEXT_BYTES {
-            continue;
-        }
-        let data =
-            if data.trim_start().starts_with('<') { STANDARD.encode(data) } else { data.split_whitespace().collect() };
-        let url = format!("data:{kind};base64,{data}");
-        for spelling in [name.clone(), name.replace(' ', "%20")] {
-            let reference = format!("attachment:{spelling}");
-            if source.len() + source.matches(&reference).count() * url.len() <= limits::TEXT_BYTES {
-                source = source.replace(&reference, &url);
-            }
-        }
-    }
-    source
-}
-
-fn language(metadata: Part, cell_language: Option<String>) -> Result<Language, String> {
+pub(super) fn language(metadata: Part, cell_language: Option<String>) -> Result<Language, String> {
     let text = |path: &[&str]| value::<String>(field_at(metadata, path)).filter(|name| !name.is_empty());
     // A kernel can have any name, so only the well-known names of R kernels are taken as evidence.
     let is_r = |name: &String| matches!(name.as_str(), "ir" | "ark" | "xr");
@@ -214,37 +268,12 @@ fn explain_parse_error(text: &str, error: &serde_json::Error) -> String {
     let cause: String = error.to_string().chars().take(200).collect();
     if let Some(cause) = failed_download(text) {
         cause.to_owned()
-    } else if text.contains("\n<<<<<<< ") {
-        "it holds the markers of a merge conflict. Resolve that first".to_owned()
+    } else if let Some(lines_above) = text.lines().position(|line| line.starts_with("<<<<<<< ")) {
+        conflict_cause(lines_above + 1)
     } else if error.is_eof() {
-        "it ends too early, as after an interrupted copy. Copy or download it again".to_owned()
+        let line = error.line();
+        format!("it ends too early, at line {line}, as after an interrupted copy. Copy or download it again")
     } else {
         format!("it is not a notebook, or is damaged ({cause})")
     }
-}
-
-/// Replaces `NaN` and `Infinity` with `null`. They are not JSON, but Python writes them in outputs and Jupyter reads
-/// them.
-fn without_non_numbers(text: &str) -> Cow<'_, str> {
-    let mut repaired = String::new();
-    let mut copied = 0;
-    let mut in_string = false;
-    let mut escaped = false;
-    for (at, byte) in text.bytes().enumerate() {
-        if in_string {
-            in_string = escaped || byte != b'"';
-            escaped = !escaped && byte == b'\\';
-        } else if byte == b'"' {
-            in_string = true;
-        } else if at >= copied
-            && let Some(word) = NON_NUMBERS.iter().find(|word| text.as_bytes()[at..].starts_with(word.as_bytes()))
-        {
-            if copied == 0 {
-                repaired.reserve_exact(text.len() + text.matches("NaN").count());
-            }
-            repaired.extend([&text[copied..at], "null"]);
-            copied = at + word.len();
-        }
-    }
-    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(repaired + &text[copied..]) }
 }

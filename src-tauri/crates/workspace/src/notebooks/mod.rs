@@ -1,22 +1,54 @@
-//! Notebooks and scripts: reading their cells, and writing cells for Jupyter and Quarto.
+//! Notebooks and scripts: reading their cells, changing their files in place, and writing cells for Jupyter and Quarto.
 
+mod align;
 pub mod chunk_options;
+mod chunk_text;
 mod chunks;
 mod draft;
+mod file;
 pub mod front_matter;
 mod ipynb;
+mod ipynb_text;
+mod json_text;
+mod layout;
+mod metadata;
 mod outputs;
 mod read;
+mod rewrite;
 pub(crate) mod script;
+mod script_text;
 mod stand_in;
+mod text;
 mod write;
 
 use assay_protocol::{CellKind, Language, Output};
 
+pub use align::{Comparable, align, moved};
+pub use chunks::inline_switches;
 pub use draft::Draft;
-pub use read::read_cells;
+pub use file::{FileBytes, FileStamp, existing_notebook, sha256};
+pub use layout::{Dialect, Layout};
+pub use metadata::with_attachments;
+pub use read::{format_of, import_notebook, parse_notebook};
+pub use rewrite::{CellToSave, OutputsToSave, Rewritten, rewrite, write_new};
 pub use stand_in::{HostCall, stand_in};
 pub use write::{RunBehaviour, WrittenCell, fenced, to_ipynb, to_quarto};
+
+pub const SKIP_TAG: &str = "skip-execution";
+pub const MAY_FAIL_TAG: &str = "raises-exception";
+
+/// What a notebook file holds.
+#[derive(Debug, Clone, Default)]
+pub struct SourceNotebook {
+    pub language: Language,
+    /// The name of its kernelspec.
+    pub kernel_name: Option<String>,
+    /// Jupyter's metadata, as JSON.
+    pub metadata: Option<String>,
+    pub cells: Vec<SourceCell>,
+    /// Names what the file has and `cells` lack.
+    pub notes: Vec<String>,
+}
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SourceCell {
@@ -25,9 +57,15 @@ pub struct SourceCell {
     pub code: String,
     /// The cell's id in Jupyter, if it is valid and unique in the notebook.
     pub id: Option<String>,
+    pub tags: Vec<String>,
+    pub execution_count: Option<u64>,
     pub outputs: Vec<Output>,
     /// All the stream text, when `outputs` hold only its head and tail.
     pub full_output: Option<String>,
+    /// Identifies the outputs and the count as the file spells them. `None` if it has neither.
+    pub outputs_hash: Option<String>,
+    /// Its `metadata` and `attachments` in Jupyter, as a JSON object.
+    pub extras: Option<String>,
 }
 
 impl SourceCell {

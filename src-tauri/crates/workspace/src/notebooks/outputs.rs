@@ -10,7 +10,7 @@ use assay_protocol::{
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::ipynb::{Part, joined, value};
+use super::json_text::{Part, joined, value};
 
 const STREAM_BYTES: usize = MIB;
 const RICH_BYTES: usize = 64 * MIB;
@@ -46,16 +46,25 @@ struct SavedOutput<'a> {
     traceback: Part<'a>,
 }
 
-/// The outputs, and all of their stream text if some had to be left out.
-pub(super) fn read(saved: Part) -> (Vec<Output>, Option<String>) {
-    let Some(saved) = saved else { return (Vec::new(), None) };
+#[derive(Default)]
+pub(super) struct ReadOutputs {
+    pub shown: Vec<Output>,
+    /// All of the stream text, if some had to be left out.
+    pub full_text: Option<String>,
+    /// How many are of a type that nbformat 4.5 lacks.
+    pub unknown: usize,
+}
+
+pub(super) fn read(saved: Part) -> ReadOutputs {
+    let Some(saved) = saved else { return ReadOutputs::default() };
+    let mut unknown = 0;
     let mut outputs = Vec::new();
     let mut bytes = 0;
     let mut count = 0;
     let mut left_out = 0;
     let _ = json::each_item(saved, |saved: &RawValue| {
         match parse_output(saved) {
-            Ok(None) => {}
+            Ok(None) => unknown += 1,
             Ok(Some(output @ Output::Stream { .. })) => outputs.push(output),
             Ok(Some(output)) if bytes + output.bytes() <= RICH_BYTES && count < RICH_COUNT => {
                 bytes += output.bytes();
@@ -66,7 +75,7 @@ pub(super) fn read(saved: Part) -> (Vec<Output>, Option<String>) {
         }
         ControlFlow::Continue(())
     });
-    let full_output = keep_head_and_tail(&mut outputs);
+    let full_text = keep_head_and_tail(&mut outputs);
     if left_out > 0 {
         let text = format!(
             "[{left_out} outputs left out: a cell keeps {RICH_COUNT}, and {} MiB, nested at most {JSON_DEPTH} deep]\n",
@@ -75,7 +84,7 @@ pub(super) fn read(saved: Part) -> (Vec<Output>, Option<String>) {
         outputs.push(Output::Stream { name: Stream::Stderr, text });
     }
     outputs.shrink_to_fit();
-    (outputs, full_output)
+    ReadOutputs { shown: outputs, full_text, unknown }
 }
 
 /// Cuts the middle out of stream text that is over the limit. If it did, returns the whole text.

@@ -1,38 +1,91 @@
 //! Splits a script at its `# %%` lines, as Jupytext, Spyder and VS Code do.
 
+use std::sync::LazyLock;
+
 use assay_protocol::{CellKind, Language};
+use regex::Regex;
 
-use super::{SourceCell, read::MAX_CELLS};
+use super::{
+    Dialect, Layout, SourceCell, SourceNotebook,
+    layout::{filled_lines, span_of},
+    metadata::tag_list,
+    read::MAX_CELLS,
+};
 
-/// `text` must use LF line ends. Empty cells are dropped. Reading stops at the first cell past `MAX_CELLS`.
-pub(crate) fn parse(text: &str, language: Language) -> Vec<SourceCell> {
-    let text = without_header(text);
-    let cell = |kind: CellKind, section: &str| {
-        let code = if kind == CellKind::Code { trimmed(section).to_owned() } else { prose(trimmed(section)) };
-        (!code.is_empty()).then_some(SourceCell::new(kind, language, code))
-    };
-    let mut cells = Vec::new();
-    let mut kind = CellKind::Code;
+/// Jupytext's options in a marker, each with the space before it.
+pub(super) static TAGS_OPTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\s+tags=(\[(?:"(?:[^"\\]|\\.)*"|[^\]"])*\])"#).expect("the pattern is valid"));
+pub(super) static LANGUAGE_OPTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\s+language="(R|python)""#).expect("the pattern is valid"));
+
+/// `whole` must use LF line ends. Reading stops at the first cell past `MAX_CELLS`.
+pub(crate) fn parse(whole: &str, language: Language) -> (SourceNotebook, Layout) {
+    let text = without_header(whole);
+    let mut starts = vec![0];
     let mut quote = None;
-    let mut start = 0;
-    let mut end = 0;
     for line in text.split_inclusive('\n') {
-        if quote.is_none()
-            && let Some(next_kind) = marker(line)
-        {
-            cells.extend(cell(kind, &text[start..end]));
-            if cells.len() > MAX_CELLS {
-                return cells;
-            }
-            kind = next_kind;
-            start = end + line.len();
-        } else {
+        if quote.is_some() || marker(line).is_none() {
             quote = open_quote(line, quote, language);
+        } else if starts.len() <= MAX_CELLS + 1 {
+            starts.push(span_of(text, line).start);
         }
-        end += line.len();
     }
-    cells.extend(cell(kind, &text[start..]));
-    cells
+    let is_plain_script = starts.len() == 1;
+    starts.push(text.len());
+    let sections = starts.windows(2).map(|ends| &text[ends[0]..ends[1]]).map(|section| &section[filled_lines(section)]);
+    let sections: Vec<&str> = sections.filter(|section| !section.is_empty()).collect();
+    let cells = sections.iter().map(|section| Section::of(section, language).cell()).collect();
+    let spans = sections.iter().map(|section| span_of(whole, section)).collect();
+    let notebook = SourceNotebook { language, cells, ..SourceNotebook::default() };
+    (notebook, Layout { is_plain_script, ..Layout::new(Dialect::Script { language }, spans, whole.len()) })
+}
+
+/// The text of one cell in a script.
+pub(super) struct Section<'a> {
+    /// Empty for the code above the first marker.
+    pub marker: &'a str,
+    /// All that follows the marker.
+    pub rest: &'a str,
+    pub kind: CellKind,
+    pub language: Language,
+    /// It is prose, or code in another language than the script's.
+    pub is_commented: bool,
+}
+
+impl<'a> Section<'a> {
+    pub fn of(text: &'a str, script_language: Language) -> Self {
+        let first_line = text.lines().next().unwrap_or_default();
+        let (marker, kind) = marker(first_line).map_or(("", CellKind::Code), |kind| (first_line, kind));
+        let named = LANGUAGE_OPTION.captures(marker).and_then(|found| Language::from_id(&found[1].to_lowercase()));
+        let language = named.unwrap_or(script_language);
+        let is_commented = kind != CellKind::Code || language != script_language;
+        Self { marker, rest: &text[marker.len()..], kind, language, is_commented }
+    }
+
+    pub fn cell(&self) -> SourceCell {
+        let body = trimmed(self.rest);
+        let code = match self.quoted_text() {
+            Some(text) => trimmed(text).to_owned(),
+            None if self.is_commented => {
+                trimmed(&body.lines().map(uncommented).collect::<Vec<_>>().join("\n")).to_owned()
+            }
+            None => body.to_owned(),
+        };
+        let tags =
+            TAGS_OPTION.captures(self.marker).and_then(|found| serde_json::from_str(&found[1]).ok().map(tag_list));
+        SourceCell { tags: tags.unwrap_or_default(), ..SourceCell::new(self.kind, self.language, code) }
+    }
+
+    /// The inside of the triple-quoted string that holds the cell's prose, if comments do not.
+    pub fn quoted_text(&self) -> Option<&'a str> {
+        let body = trimmed(self.rest);
+        let quoted = |quote| body.strip_prefix('r').unwrap_or(body).strip_prefix(quote)?.strip_suffix(quote);
+        quoted("\"\"\"").or_else(|| quoted("'''")).filter(|_| self.kind != CellKind::Code)
+    }
+}
+
+pub(super) fn uncommented(line: &str) -> &str {
+    line.strip_prefix("# ").or(line.strip_prefix('#')).unwrap_or(line)
 }
 
 /// Removes the notebook's metadata, which Jupytext puts at the top of a script as commented YAML.
@@ -83,16 +136,6 @@ fn open_quote(line: &str, mut open: Option<&'static str>, language: Language) ->
         rest = rest.get(step..).unwrap_or_default();
     }
     open.filter(|quote| language == Language::R || quote.len() == 3)
-}
-
-/// The text of a Markdown or raw cell, which a script holds as comments or as one triple-quoted string.
-fn prose(body: &str) -> String {
-    let quoted = |quote| body.strip_prefix('r').unwrap_or(body).strip_prefix(quote)?.strip_suffix(quote);
-    if let Some(text) = quoted("\"\"\"").or_else(|| quoted("'''")) {
-        return trimmed(text).to_owned();
-    }
-    let lines = body.lines().map(|line| line.strip_prefix("# ").or(line.strip_prefix('#')).unwrap_or(line));
-    trimmed(&lines.collect::<Vec<_>>().join("\n")).to_owned()
 }
 
 /// Removes the blank lines around a text. The first line keeps its indent.

@@ -1,19 +1,17 @@
 //! Cells as an nbformat 4.5 notebook, or as a Quarto document.
 
-use std::{borrow::Cow, collections::HashSet, sync::LazyLock};
+use std::{borrow::Cow, sync::LazyLock};
 
-use assay_protocol::{CellKind, Content, Language, Output};
+use assay_protocol::{CellKind, Language};
 use regex::Regex;
-use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
-    SourceCell,
+    MAY_FAIL_TAG, SKIP_TAG, SourceCell,
     chunk_options::{CHUNK_ID_PREFIX, ChunkOptions, ChunkText, literal_flag},
     chunks::{chunk_header, is_whole_chunk},
     front_matter,
-    ipynb::is_cell_id,
-    outputs::is_json,
+    rewrite::new_ipynb,
 };
 
 static CHANGES_DEFAULT: LazyLock<Result<Regex, regex::Error>> =
@@ -33,73 +31,36 @@ pub enum RunBehaviour {
 pub struct WrittenCell {
     pub source: SourceCell,
     pub behaviour: RunBehaviour,
-    pub execution_count: Option<u64>,
+    /// Whether it has run in Assay.
+    pub has_run: bool,
 }
 
 impl From<SourceCell> for WrittenCell {
     fn from(source: SourceCell) -> Self {
-        Self { source, behaviour: RunBehaviour::Runs, execution_count: None }
+        Self { source, behaviour: RunBehaviour::Runs, has_run: false }
     }
 }
 
-/// Outputs are serialized from where they are, since a `Value` of a large chart would take many times its size.
-#[derive(Serialize)]
-struct Notebook<'a> {
-    cells: Vec<NotebookCell<'a>>,
-    metadata: Value,
-    nbformat: u8,
-    nbformat_minor: u8,
-}
-
-#[derive(Serialize)]
-struct NotebookCell<'a> {
-    cell_type: CellKind,
-    id: String,
-    metadata: Value,
-    #[serde(serialize_with = "as_lines")]
-    source: &'a str,
-    #[serde(flatten)]
-    run: Option<CellRun>,
-}
-
-/// The fields that only a code cell has.
-#[derive(Serialize)]
-struct CellRun {
-    execution_count: Option<u64>,
-    outputs: Vec<Output>,
-}
-
-pub fn to_ipynb(title: &str, language: Language, cells: &[WrittenCell]) -> String {
-    let cells = for_jupyter(language, cells);
-    let mut ids = HashSet::new();
-    let mut written = Vec::new();
-    for (cell, behaviour) in &cells {
-        let WrittenCell { source, execution_count, .. } = cell.as_ref();
-        let own = source.id.clone().filter(|id| is_cell_id(id) && ids.insert(id.clone()));
-        let is_code = source.kind == CellKind::Code;
-        written.push(NotebookCell {
-            cell_type: source.kind,
-            id: own.unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
-            metadata: match behaviour {
-                RunBehaviour::Fails if is_code => json!({"tags": ["raises-exception"]}),
-                RunBehaviour::Skipped if is_code => json!({"tags": ["skip-execution"]}),
-                _ => json!({}),
-            },
-            source: &source.code,
-            run: is_code.then(|| CellRun {
-                execution_count: *execution_count,
-                outputs: source.outputs.iter().map(valid_output).collect(),
-            }),
-        });
-    }
-    let (name, kernelspec) = match language {
-        Language::Python => ("python", json!({"name": "python3", "display_name": "Python 3", "language": "python"})),
-        Language::R => ("R", json!({"name": "ir", "display_name": "R", "language": "R"})),
+/// Returns the notebook's text, and notes on what it could not take. `metadata` is Jupyter's, as JSON.
+pub fn to_ipynb(
+    title: &str,
+    language: Language,
+    metadata: Option<&str>,
+    cells: &[WrittenCell],
+) -> (Vec<u8>, Vec<String>) {
+    let tagged = |(cell, behaviour): (Cow<WrittenCell>, RunBehaviour)| {
+        let WrittenCell { mut source, .. } = cell.into_owned();
+        let tag = match behaviour {
+            RunBehaviour::Runs => None,
+            RunBehaviour::Fails => Some(MAY_FAIL_TAG.to_owned()),
+            RunBehaviour::Skipped => Some(SKIP_TAG.to_owned()),
+        };
+        source.tags.extend(tag.filter(|tag| source.kind == CellKind::Code && !source.tags.contains(tag)));
+        source
     };
-    let metadata = json!({"title": title, "kernelspec": kernelspec, "language_info": {"name": name}});
-    let notebook = Notebook { cells: written, metadata, nbformat: 4, nbformat_minor: 5 };
-    // Every key is text, so writing to memory cannot fail.
-    serde_json::to_string_pretty(&notebook).unwrap_or_default() + "\n"
+    let cells = for_jupyter(language, cells).into_iter().map(tagged).collect();
+    let written = new_ipynb(language, metadata, metadata.is_none().then_some(title), cells);
+    (written.bytes, written.notes)
 }
 
 /// Jupyter knows nothing of chunk options or `params`, so it gets tags for the options and a cell for `params`.
@@ -112,7 +73,7 @@ fn for_jupyter(language: Language, cells: &[WrittenCell]) -> Vec<(Cow<'_, Writte
         let code = &cell.source.code;
         if cell.source.id.as_ref().is_some_and(|id| id.starts_with(CHUNK_ID_PREFIX)) {
             // For a chunk that has run in Assay, its outcome decides. For the others, their options do.
-            if cell.execution_count.is_none() {
+            if !cell.has_run {
                 let mut options = defaults.clone();
                 options.extend(ChunkText::new(code).options().unwrap_or_default());
                 behaviour = behaviour_from_options(&options).unwrap_or(behaviour);
@@ -144,28 +105,6 @@ fn behaviour_from_options(options: &ChunkOptions) -> Option<RunBehaviour> {
 
 pub(super) fn is_header(cell: &SourceCell) -> bool {
     cell.kind == CellKind::Raw && front_matter::is_front_matter(&cell.code)
-}
-
-fn as_lines<S: Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(text.split_inclusive('\n'))
-}
-
-/// Converts content to text wherever nbformat requires text. A cell can display any value under any media type.
-fn valid_output(output: &Output) -> Output {
-    let must_be_text = |kind: &str, content: &Content| !is_json(kind) && content.as_str().is_none();
-    let valid = |(kind, content): (&String, &Content)| {
-        if !must_be_text(kind, content) {
-            return (kind.clone(), content.clone());
-        }
-        (kind.clone(), Content::Text(content.joined_text().unwrap_or(content.source().into()).into_owned()))
-    };
-    let mut output = output.clone();
-    if let Output::DisplayData { data, .. } | Output::ExecuteResult { data, .. } = &mut output
-        && data.iter().any(|(kind, content)| must_be_text(kind, content))
-    {
-        *data = data.iter().map(valid).collect();
-    }
-    output
 }
 
 /// Outputs are left out, since the format has no place for them and rendering makes them again.

@@ -4,13 +4,13 @@ use assay_protocol::{
     CellKind::{self, Code, Markdown, Raw},
     ErrorKind, Language, Result,
 };
-use assay_workspace::{SourceCell, example, read_cells};
+use assay_workspace::{SourceCell, example, notebooks::import_notebook};
 use serde_json::json;
 
 use crate::{Disk, refused, utf16};
 
 fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<SourceCell>> {
-    read_cells(&Disk::new().put(name, bytes))
+    Ok(import_notebook(&Disk::new().put(name, bytes))?.cells)
 }
 
 #[track_caller]
@@ -66,10 +66,11 @@ fn notebooks_of_both_versions_give_their_sources() {
 }
 
 #[test]
-fn a_cell_that_jupyter_would_skip_is_kept_as_text() {
-    let cell = |tag: &str| json!({"cell_type": "code", "source": "x *= 2", "metadata": {"tags": [tag]}});
-    let notebook = json!({"cells": [cell("skip-execution"), cell("parameters")]});
-    check("a.ipynb", notebook.to_string(), &[(Markdown, "```python\nx *= 2\n```"), (Code, "x *= 2")]);
+fn a_cell_has_the_tags_that_nbformat_allows() {
+    let cell =
+        json!({"cell_type": "code", "source": "x", "metadata": {"tags": ["skip-execution", "a,b", 7, "ok", "ok"]}});
+    assert_eq!(open("a.ipynb", json!({"cells": [cell]}).to_string()).unwrap()[0].tags, ["skip-execution", "ok"]);
+    assert_eq!(open("a.py", "# %% Load tags=[\"a]\", \"b\"]\nx").unwrap()[0].tags, ["a]", "b"]);
 }
 
 #[test]

@@ -31,7 +31,7 @@ def serve() -> None:
     imports.install()
     imports.when_imported("linecache", sources.fill_linecache)
     _put_interpreter_on_path()
-    startup.record()
+    startup.record(settings.get("FOLDER"))
     channel.send({"type": "ready", "environment": _environment(), "libraries": _libraries()})
     while request := channel.next_request():
         if request["type"] == "execute":

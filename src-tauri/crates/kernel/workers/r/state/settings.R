@@ -65,7 +65,7 @@ describe_settings <- function() {
 
 restore_settings <- function(settings) {
   folder <- local_paths(settings$folder)
-  try_noting_failure(paste("The working folder", folder, "is gone, so cells run in the workspace"), setwd(folder))
+  try_noting_failure(paste("The working folder", folder, "is gone, so cells run in their first one"), setwd(folder))
   if (!is.null(settings$libraries)) {
     libraries <- local_paths(settings$libraries)
     assign(".lib.loc", unique(c(libraries[dir.exists(libraries)], .Library)), envir = environment(.libPaths))

@@ -28,7 +28,7 @@ is_unchanged_since_start <- function() {
   settings <- describe_settings()
   methods <- Filter(is_from_cell, as.list(registered_methods()))
   changed <- c(settings[-1L], list(changed_options(), open_outputs(), methods))
-  identical(settings$folder, workspace_mark) && !any(lengths(changed))
+  identical(settings$folder, portable(startup$folder)) && !any(lengths(changed))
 }
 
 is_first_visit <- function(value, walk) {

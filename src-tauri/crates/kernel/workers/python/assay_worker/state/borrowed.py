@@ -19,7 +19,7 @@ def call(module: str, name: str, arguments: tuple[object, ...]) -> object:
 
 
 def _cloudpickle() -> Any:
-    installed = [folder for folder in startup.path if folder not in ("", startup.workspace)]
+    installed = [folder for folder in startup.path if folder not in ("", startup.workspace, startup.folder)]
     search = sys.path[:]
     sys.path[:] = installed
     try:

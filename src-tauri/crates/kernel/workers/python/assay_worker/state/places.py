@@ -66,9 +66,9 @@ def is_standard(name: str) -> bool:
 def is_user_module(name: object) -> bool:
     """Whether the module is the user's own, or a package with no file whose folder is in the workspace."""
     module = sys.modules.get(str(name))
-    folder = os.path.join(startup.workspace, str(name))
+    folders = {os.path.join(parent, str(name)) for parent in (startup.workspace, startup.folder)}
     return bool(user_module_file(module)) or (
-        not getattr(module, "__file__", None) and folder in getattr(module, "__path__", ())
+        not getattr(module, "__file__", None) and not folders.isdisjoint(getattr(module, "__path__", ()))
     )
 
 
@@ -77,4 +77,4 @@ def user_module_file(module: object) -> str | None:
     path = vars(module).get("__file__") if type(module) is ModuleType else None
     if not isinstance(path, str) or "-packages" in path or path.startswith((_STANDARD, _WORKER)):
         return None
-    return os.path.join(startup.workspace, path)
+    return os.path.join(startup.folder, path)

@@ -19,7 +19,7 @@ def capture(modules: dict[str, ModuleType]) -> dict[str, Any]:
     try:
         folder = os.getcwd()
     except OSError:
-        folder = startup.workspace
+        folder = startup.folder
     return {
         "folder": portable(folder),
         "path": [portable(os.fspath(entry)) for entry in sys.path if isinstance(entry, (str, os.PathLike))],
@@ -40,7 +40,7 @@ def restore(saved: dict[str, Any]) -> list[str]:
     try:
         os.chdir(saved["folder"])
     except OSError as error:
-        notes.append(f"The working folder is the workspace again: {saved['folder']}: {error.strerror}.")
+        notes.append(f"Cells run in their first folder again: {saved['folder']}: {error.strerror}.")
     # The entries that the old interpreter put on the path itself are replaced by this interpreter's.
     kept = [entry for entry in saved["path"] if entry in startup.path or entry not in saved["first_path"]]
     sys.path[:] = kept + [entry for entry in startup.path if entry not in saved["first_path"]]

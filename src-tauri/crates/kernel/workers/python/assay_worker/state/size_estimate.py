@@ -34,11 +34,11 @@ def answer(request: Frame) -> Frame:
 
 def _is_unchanged_since_start() -> bool:
     try:
-        is_in_workspace = os.getcwd() == startup.workspace
+        is_in_place = os.getcwd() == startup.folder
     except OSError:
-        is_in_workspace = True
+        is_in_place = True
     return (
-        is_in_workspace and not journal.calls and sys.path == startup.path and not process_state.changed_environment()
+        is_in_place and not journal.calls and sys.path == startup.path and not process_state.changed_environment()
     )
 
 

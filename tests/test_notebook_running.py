@@ -1,0 +1,119 @@
+"""Running the cells of a notebook file: where, in which interpreter, which of them, and what stays out of the file."""
+
+import json
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+from nbformat import v4
+
+from harness.client import refused, stream
+from harness.fakes import fence
+from harness.tied import Tied, sources, write_notebook
+
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "project/notebooks").mkdir(parents=True)
+    return tmp_path / "project"
+
+
+def statuses(ran):
+    return [cell["status"] for cell in ran["cells"]]
+
+
+def test_cells_run_in_the_files_folder_today_and_tomorrow_and_in_a_replay(launch, project, tmp_path):
+    (project / "data.txt").write_text("plate 7")
+    (project / "notebooks/helper.py").write_text("def shout(text): return text.upper()")
+    cells = "import helper\ntext = helper.shout(open('../data.txt').read())", "_ = open('out.txt', 'w').write(text)"
+    path = write_notebook(project / "notebooks/a.ipynb", *cells)
+    with refused("invalid", "not in"):
+        Tied(launch(), path, workspace=str(tmp_path / "home"))
+    session = Tied(launch(), path, workspace=str(project))
+    assert statuses(session.call("run_cells")) == ["ok", "ok"]
+    assert session.call("reproduce", path="notebooks/out.txt")["verdict"] == "identical"
+    session.call("export_slice", path="notebooks/out.txt", to=str(tmp_path / "slice"))
+    subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path / "slice", check=True)
+    assert (tmp_path / "slice/notebooks/out.txt").read_text() == "PLATE 7"
+    session.app.quit()
+    again = Tied(launch(), path)
+    assert (again.id, again.workspace) == (session.id, project)
+    assert again.prints("print(helper.shout(text) == open('out.txt').read())") == "True"
+
+
+@needs_r
+def test_a_document_runs_as_knitr_would_and_gains_nothing(app, project):
+    (project / "_quarto.yml").write_text("execute:\n  error: true\n")
+    text = "```{r}\ncat(basename(getwd()))\nstop('allowed')\n```\n\n`r knitr::knit_exit()`\n\n```{r}\nunlink('a.qmd')\n```\n"
+    (project / "notebooks/a.qmd").write_text(text)
+    session = Tied(app, project / "notebooks/a.qmd", workspace=str(project))
+    ran = session.call("run_cells")
+    assert ran["is_complete"] and statuses(ran) == ["error", "ok", "skipped"] and stream(ran["cells"][0]) == "notebooks"
+    assert session.save().decode() == text and len(session.codes()) == 3
+    assert session.call("insert_cell", code="1")["cell"]["language"] == session.call("get_session")["language"] == "r"
+
+
+def test_a_run_of_all_honours_jupyters_tags(app, project):
+    tagged = lambda code, tag: v4.new_code_cell(code, metadata={"tags": [tag]})  # noqa: E731
+    cells = tagged("1 / 0", "raises-exception"), tagged("x = 1", "skip-execution"), "y = 'x' in globals(); print(y)"
+    session = Tied(app, write_notebook(project / "a.ipynb", *cells))
+    ran = session.call("run_cells")
+    assert ran["is_complete"] and statuses(ran) == ["error", "ok"] and stream(ran["cells"][1]) == "False\n"
+    assert statuses(session.call("run_cells", entry_ids=[session.entry("x = 1")["entry_id"]])) == ["ok"]
+
+
+def test_only_what_is_stale_runs_again(app, project):
+    session = Tied(app, write_notebook(project / "a.ipynb", "a = 1", "other = 5", "b = a * 2", "c = b + 1; print(c)"))
+    assert session.call("run_stale") == {"cells": [], "is_complete": True} and session.state() == "none"
+    session.call("run_cells")
+    session.edit("a = 1", "a = 10")
+    ran = session.call("run_stale")["cells"]
+    assert [cell["code"][0] for cell in ran] == ["a", "b", "c"] and stream(ran[-1]) == "21\n"
+    assert session.call("run_stale")["cells"] == []
+
+
+def test_the_agents_cells_and_scratch_lines_enter_the_file_only_when_kept(app, model, project, tmp_path):
+    session = Tied(app, write_notebook(project / "notebooks/a.ipynb", "x = 6"), workspace=str(project))
+    session.call("run_cells")
+    model.says(fence("print(x * 7)"), "It is 42.")
+    session.ask("Multiply it")
+    assert 'Cells run in \\"notebooks\\"' in json.dumps(model.requests[0])
+    session.call("run_repl", code="tried = 1", scratch=True)
+    session.save()
+    assert sources(session.path) == session.codes() == ["x = 6"]
+
+    session.call("export_report", path=str(tmp_path / "report.md"))
+    report = (tmp_path / "report.md").read_text()
+    assert "print(x * 7)" in report and "tried" not in report and "out of date" not in report
+    session.call("export_session", path=str(tmp_path / "a.assay"))
+    copy = app.call("import_session", path=str(tmp_path / "a.assay"))
+    assert copy["notebook_path"] is None
+    assert "print(x * 7)" in [cell["code"] for cell in app.every("list_cells", session_id=copy["session_id"])]
+
+    session.call("keep_cell", cell_id=session.events("cell_queued")[0]["cell"]["cell_id"])
+    assert b'"42\\n"' in session.save() and sources(session.path) == ["x = 6", "print(x * 7)"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the environment has another layout")
+def test_a_kernelspec_picks_only_the_interpreter(launch, project, tmp_path):
+    venv.create(project / "lab")
+    spec = {"argv": [str(project / "lab/bin/python"), "-c", "raise SystemExit"], "env": {"FROM_SPEC": "1"}}
+    (tmp_path / "jupyter/kernels/lab").mkdir(parents=True)
+    (tmp_path / "jupyter/kernels/lab/kernel.json").write_text(json.dumps(spec))
+    app = launch(JUPYTER_PATH=str(tmp_path / "jupyter"))
+    for name, prefix in [("lab", project / "lab"), ("absent", Path(sys.prefix))]:
+        path = write_notebook(project / f"{name}.ipynb", kernelspec={"name": name, "display_name": name})
+        assert (
+            Tied(app, path).prints("import os, sys; print(sys.prefix, 'FROM_SPEC' in os.environ)") == f"{prefix} False"
+        )
+
+
+def test_a_session_that_starts_with_a_cell_gets_a_readable_name(app):
+    session = app.open(app.call("create_session")["session_id"])
+    session.run("import math\nradius = 2")
+    assert session.call("get_session")["opening"] == "Python notebook: radius"
