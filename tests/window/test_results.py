@@ -52,6 +52,8 @@ def test_an_answer_s_figure_shows_once_and_its_steps_open_beside_it(
     window.click(".step .work-title", "List folder")
     window.find(".step-pane .outputs")
 
+    # The request for a title must not take one of the next replies.
+    window.wait(lambda: len(model.requests) == len(steps) + 2, "the request for a title")
     model.says(fence(f"{plot(4)}\nplt.close()"), finalize("![Wider](fit.png)"))
     ask(window, "Wider")
     window.wait(lambda: window.find(".turn img[alt=Wider]").prop("naturalWidth") == 400, "the new figure")

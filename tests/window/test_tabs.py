@@ -107,6 +107,29 @@ def test_a_hidden_tab_keeps_its_state_and_the_layout_is_there_tomorrow(window: W
     has_splits(window, ["long.txt", "notes.txt"], ["plots.csv"])
 
 
+def test_a_table_keeps_its_search_behind_the_notebook(window: Window, folder: Path) -> None:
+    window.work_in(folder)
+    open_files(window, "plots.csv")
+    window.find(".viewer-bar input").type("south")
+    window.gone("[role=cell]", "north")
+    window.show("Notebook")
+    window.click(".tab", "plots.csv")
+    window.find("[role=cell]", "south")
+    assert not window.find_all("[role=cell]", "north")
+    assert window.find(".viewer-bar input").prop("value") == "south"
+
+
+@pytest.mark.native
+def test_the_webview_offers_its_own_menu_only_for_text(window: Window) -> None:
+    is_offered = """const init = { bubbles: true, cancelable: true, button: 2 };
+    return arguments[0].dispatchEvent(new MouseEvent("contextmenu", init));"""
+    heading = window.find(".welcome h2")
+    assert not window.execute(is_offered, heading)
+    assert window.execute(is_offered, window.find(".composer textarea"))
+    window.execute("getSelection().selectAllChildren(arguments[0])", heading)
+    assert window.execute(is_offered, heading)
+
+
 @pytest.mark.parametrize("where", ["browser", pytest.param("native", marks=pytest.mark.native)])
 def test_tabs_are_arranged_by_mouse_and_by_keys(window: Window, folder: Path, where: str) -> None:
     window.work_in(folder)

@@ -28,6 +28,7 @@ import { isChildEvent } from "@/shared/state/follower";
 import { runInBackground } from "@/shared/state/notices";
 import { flushPersisted, loadPersisted } from "@/shared/state/persisted";
 import { connectCommands } from "./commands/connect";
+import { suppressPageMenu } from "./contextMenu";
 import { followOpenSession } from "./dock/following";
 import { CHILD_LISTENERS, SESSION_FOLLOWERS, LISTENERS } from "./followers";
 import { followZoom } from "./layout";
@@ -43,7 +44,8 @@ let opening: Promise<unknown>[] = [];
 export const useStart = create<{ ready: boolean; failure: string | null }>(() => ({ ready: false, failure: null }));
 
 export function start() {
-  if (!shell) prepareBrowser();
+  if (shell) suppressPageMenu();
+  else prepareBrowser();
   suppressImeKeys();
   throttleOutputWhileTyping();
   followLocale();

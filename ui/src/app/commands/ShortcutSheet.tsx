@@ -5,7 +5,7 @@ import { Dialog } from "@/shared/design/Dialog";
 import { closeOverlay } from "@/shared/navigation/overlays";
 import "./commands.css";
 import { commands } from "./list";
-import { formatShortcut } from "./shortcuts";
+import { formatShortcut, IS_MAC } from "./shortcuts";
 import { strings } from "./strings";
 
 interface Row {
@@ -20,6 +20,16 @@ export function ShortcutSheet() {
     { label: strings.newLine, keys: ["Shift+Enter"] },
     { label: strings.mention, keys: ["@"] },
   ];
+  const scratch = [
+    { label: strings.runInConsole, keys: ["Mod+Enter"] },
+    { label: strings.recall, keys: ["↑", "↓"] },
+    { label: strings.helpAtCursor, keys: ["Mod+I", "Shift+F1"] },
+  ];
+  const terminal = [
+    { label: strings.roles.copy, keys: [IS_MAC ? "Mod+C" : "Mod+Shift+C"] },
+    { label: strings.roles.paste, keys: [IS_MAC ? "Mod+V" : "Mod+Shift+V"] },
+    { label: strings.screenReaderMode, keys: ["Mod+Shift+Y"] },
+  ];
   const notebook = notebookKeys().map((row) => ({ ...row, keys: row.keys.map((key) => key.replace("Ctrl", "Mod")) }));
   return (
     <Dialog title={strings.shortcuts} className="shortcuts" onClose={() => closeOverlay("shortcuts")}>
@@ -27,6 +37,8 @@ export function ShortcutSheet() {
         <div>
           <Keys title={strings.anywhere} rows={anywhere.filter(({ keys }) => keys.length > 0)} />
           <Keys title={strings.inConversation} rows={question} />
+          <Keys title={strings.inConsole} rows={scratch} />
+          <Keys title={strings.inTerminal} rows={terminal} />
         </div>
         <div>
           <Keys title={strings.inNotebook} rows={notebook} />
