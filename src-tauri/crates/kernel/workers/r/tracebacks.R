@@ -33,7 +33,14 @@ call_text <- function(call) {
 }
 
 source_location_text <- function(source) {
-  if (is.null(source)) "" else sprintf(" at %s:%d", basename(attr(source, "srcfile")$filename), source[[1L]])
+  if (is.null(source)) "" else sprintf(" at %s:%d", source_path(attr(source, "srcfile")), source[[1L]])
+}
+
+# The window opens a relative path from the folder in which the kernel started.
+source_path <- function(file) {
+  is_relative <- !grepl("^([<~/\\\\]|[A-Za-z]:)", file$filename)
+  was_read_elsewhere <- is_relative && is.character(file$wd) && file$wd != startup$folder
+  if (was_read_elsewhere) file.path(file$wd, file$filename) else file$filename
 }
 
 stack_lines <- function(failure) {
