@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness.window import Key, Window
-from package_mirror import UV, Mirror, mirror, needs_uv
+from package_mirror import UV, Mirror, mirror, needs_r, needs_uv
 
 __all__ = ["mirror"]
 
@@ -76,3 +76,14 @@ def test_a_kernel_that_outlives_a_new_starter_is_shown_and_can_switch(
     window.gone(".kernel-trouble .callout")
     start(window, "import sys; print('starter' in sys.prefix)")
     window.find(".entry[data-status=ok] .stream", "True")
+
+
+@needs_r
+def test_an_r_notebook_shows_the_r_kernel_alone(window: Window, tmp_path: Path) -> None:
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study/fit.Rmd").write_text("```{r}\nmean(cars$speed)\n```\n")
+    window.work_in(tmp_path / "study")
+    window.click(".files .file", "fit.Rmd")
+    window.find(".entry", "cars$speed")
+    window.find(".kernel-bar .kernel.r", "Not started")
+    assert not window.find_all(".kernel-bar:has(.kernel.r) .kernel.python")

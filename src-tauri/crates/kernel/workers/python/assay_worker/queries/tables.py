@@ -34,9 +34,9 @@ def is_table(value: object) -> bool:
 
 def answer(request: Frame) -> Frame:
     name = request["name"]
-    value = members.find(name, request["path"])
+    value = members.find(name, request.get("path") or [])
     if not is_table(value):
-        what = f"That member of {name}" if request["path"] else name
+        what = f"That member of {name}" if request.get("path") else name
         raise TypeError(f"{what} is a {introspect.type_name(value)}, which is not a table.")
     table = introspect.as_library_array(value)
     width = min(table.shape[1], MAX_COLUMNS) if len(table.shape) > 1 else 1

@@ -23,7 +23,7 @@ _FIELDS: dict[str, Callable[[Any], object]] = {
 
 
 def answer(request: Frame) -> list[Frame] | Frame:
-    if request["what"] == "members":
+    if request.get("what") == "members":
         found = members.of(members.find(request["name"], request["path"]))
         page = found.read(request["offset"], request["offset"] + request["limit"])
         return {"items": [_row(*member) for member in page], "count": found.length}
