@@ -87,6 +87,7 @@ def test_each_part_of_a_document_is_edited_in_place(app, project):
     session = opened(app, project, "a.Rmd")
     for old, new, lines in [
         ("echo = FALSE", "echo=TRUE", ["-```{r load,echo = FALSE }", "+```{r load,echo=TRUE}"]),
+        ("eval=FALSE", "eval=TRUE", ["-```{sql,eval=FALSE}", "+```{sql,eval=TRUE}"]),
         ("Some", "More", ["-Some *text*.", "+More *text*."]),
         ("Doses", "Trial", ["-title: Doses", "+title: Trial"]),
         ("select 1", "select 2", ["-select 1", "+select 2"]),

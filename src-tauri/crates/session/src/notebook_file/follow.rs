@@ -102,14 +102,22 @@ async fn run(live: &Arc<LiveSession>) {
                 () = sleep_until(due.map_or(look_at, |due| due.at)), if due.is_some() => break Step::Save,
                 () = work.edited.notified() => {
                     sleep(SETTLE).await;
-                    match &mut due {
-                        Some(due) => due.at = due.latest.min(Instant::now() + due.pause),
-                        None => break Step::LookAtNotebook,
+                    if let Some(due) = &mut due {
+                        due.at = due.latest.min(Instant::now() + due.pause);
+                    }
+                    if due.is_none() || !is_known_to_be_unsaved(live) {
+                        break Step::LookAtNotebook;
                     }
                 }
             }
         };
     }
+}
+
+/// Whether the clients have heard so since the last save. It never waits for the disk.
+fn is_known_to_be_unsaved(live: &LiveSession) -> bool {
+    let state = live.notebook_file.disk.try_lock().and_then(|disk| Some(disk.announced.as_ref()?.state));
+    state == Some(NotebookState::Unsaved)
 }
 
 /// Returns the pause before an autosave, if one is needed, and the watch of the file's folder.

@@ -36,7 +36,7 @@ pub fn open(
             folder.display()
         )));
     }
-    if let Some(row) = shared.store.session_of_file(&path)? {
+    if let Some(row) = session_of_file(shared, &path)? {
         return reopen(sessions.get(&row.id)?, row, workspace);
     }
     let folder = workspace.unwrap_or_else(|| path.parent().unwrap_or(&path).to_owned());
@@ -65,6 +65,16 @@ pub fn open(
         shared.store.change_session(&row.id, SessionChange::Env(language, &name))?;
     }
     Ok((sessions.get(&row.id)?, true))
+}
+
+/// `path` is free of links. A file in one of Assay's own workspaces is stored under the data folder's path, which may not be.
+fn session_of_file(shared: &Shared, path: &Path) -> Result<Option<SessionRow>> {
+    let home = shared.store.layout().home();
+    let real_home = Workspace::existing_folder(&home.to_string_lossy())?;
+    match (shared.store.session_of_file(path)?, path.strip_prefix(real_home)) {
+        (None, Ok(inside)) => shared.store.session_of_file(&home.join(inside)),
+        (found, _) => Ok(found),
+    }
 }
 
 fn reopen(live: Arc<LiveSession>, row: SessionRow, workspace: Option<PathBuf>) -> Result<(Arc<LiveSession>, bool)> {

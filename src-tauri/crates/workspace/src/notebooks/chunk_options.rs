@@ -31,7 +31,8 @@ impl<'a> ChunkText<'a> {
         for line in code.split_inclusive('\n') {
             let Some(mark) = OPTION_MARK.as_ref().ok().and_then(|mark| mark.find(line)) else { break };
             let content = line[mark.end()..].trim_end();
-            let starts_yaml = content.split_whitespace().next().is_some_and(|word| word.ends_with(':'));
+            let starts_yaml =
+                content.split_whitespace().next().is_some_and(|word| word.ends_with(':') && !word.contains('='));
             if starts_yaml || !text.yaml.is_empty() {
                 text.yaml.push(content.to_owned());
             } else if !content.trim_start().starts_with('#') {

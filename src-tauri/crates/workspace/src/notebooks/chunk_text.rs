@@ -6,7 +6,7 @@ use super::{
     SourceCell,
     chunk_options::ChunkText,
     chunks::{Chunk, chunk_header},
-    layout::filled_lines,
+    layout::{filled_lines, span_of},
     script::trimmed,
     text::respell,
 };
@@ -55,6 +55,9 @@ fn changed(old: &Chunk, engine: &str, options: &str, body: &str) -> String {
     let mark = if keeps_fence { old.fence.mark.to_owned() } else { "`".repeat(longest(body) + 1) };
     let first_line = if keeps_fence && (engine, options) == (old.engine, old.options) {
         old.first_line.to_owned()
+    } else if keeps_fence && engine == old.engine && !options.is_empty() && !old.options.is_empty() {
+        let span = span_of(old.first_line, old.options);
+        [&old.first_line[..span.start], options, &old.first_line[span.end..]].concat()
     } else {
         format!("{indent}{mark}{}", chunk_header(engine, options))
     };
