@@ -234,13 +234,14 @@ def test_a_large_file_and_a_folder_go_up_and_come_down_whole(window: BrowserWind
 
 
 def test_a_dropped_notebook_opens_and_offers_no_folder(window: BrowserWindow, home: Path, tmp_path: Path) -> None:
-    cell = {"cell_type": "code", "source": "rate = 4.25", "metadata": {}, "execution_count": None, "outputs": []}
+    cell = {"cell_type": "code", "source": "rate = 4.25", "metadata": {}, "outputs": [{"output_type": "hologram"}]}
     notebook = tmp_path / "kinetics.ipynb"
     notebook.write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}))
     window.find(".welcome")
     window.drop(notebook)
     window.find(".session-row", "kinetics")
     window.find(".entry", "rate = 4.25")
+    window.find(".export-outcome .warning", "kinetics.ipynb").find("p", "Outputs")
     assert "Work in “" not in window.text
     until(lambda: not list(home.glob("web/*/transfer-*")), "the upload to be removed")
 

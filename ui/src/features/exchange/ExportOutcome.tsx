@@ -1,4 +1,4 @@
-// Where the last export went, and what it left out.
+// Where the last export went, and what it or an import left out.
 import { FolderSearch, X } from "lucide-react";
 import { systemName } from "@/entities/file/paths";
 import { useOpenId } from "@/entities/session/store";
@@ -28,8 +28,8 @@ export function ExportOutcome() {
   return (
     <div className="export-outcome">
       {last.isDone ? (
-        <Callout tone="success" action={actions}>
-          <strong title={last.path}>{strings.exported(name)}</strong>
+        <Callout tone={last.isImport ? "warning" : "success"} action={actions}>
+          <strong title={last.path}>{last.isImport ? strings.imported(name) : strings.exported(name)}</strong>
           {last.notes.map((note, index) => (
             <p key={index}>{note}</p>
           ))}

@@ -13,8 +13,8 @@ import { strings } from "./strings";
 
 export type Format = keyof typeof strings.formats;
 
-/** Each session's last export, until it is dismissed. */
-export const useExports = create<Record<string, Exported & { isDone: boolean }>>(() => ({}));
+/** Each session's last export, or an import that left something out, until it is dismissed. */
+export const useExports = create<Record<string, Exported & { isDone: boolean; isImport?: boolean }>>(() => ({}));
 export const dismissExport = (sessionId: string) => useExports.setState((all) => without(all, sessionId), true);
 
 interface ExportPrompts {

@@ -13,6 +13,7 @@ import type { ChosenFiles } from "@/shared/api/platform";
 import { foldSessionList } from "@/shared/navigation/sidebar";
 import { showError } from "@/shared/state/notices";
 import { isPackage, PACKAGE_EXTENSION } from "./drops/intent";
+import { useExports } from "./exporting";
 import { strings } from "./strings";
 
 /** How many files are being opened. */
@@ -74,7 +75,9 @@ async function openNotebookFile(path: string, onPlainScript?: (path: string) => 
 async function openUpload(path: string) {
   const session = currentSession();
   if (!session || !isOwnFolder(session)) {
-    return showNotebook(await call("import_notebook", { path, project_id: openProjectId() }));
+    const { notes, ...imported } = await call("import_notebook", { path, project_id: openProjectId() });
+    if (notes.length > 0) useExports.setState({ [imported.session_id]: { path, notes, isDone: true, isImport: true } });
+    return showNotebook(imported);
   }
   const { files } = await call("add_files", { session_id: session.session_id, paths: [path], always_copy: true });
   refreshSoon();

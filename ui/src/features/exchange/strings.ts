@@ -41,6 +41,7 @@ export const strings = {
     "It was changed after this session imported or exported it, and the session does not have those changes. If you overwrite it, Assay keeps a copy.",
   overwrite: "Overwrite",
   exporting: (name: string) => `Writing ${name}`,
+  imported: (name: string) => `Opened ${name}, but not all of it could be kept`,
   exported: (name: string) => `Saved ${name}`,
   reveal: "Show in folder",
   dismiss: "Dismiss",

@@ -39,6 +39,7 @@ export default translation(strings, {
   changedFileDetail: "此会话导入或导出该文件后，它又被修改过，而会话中没有这些修改。如果覆盖，Assay 会保留一份副本。",
   overwrite: "覆盖",
   exporting: (name) => `正在写入 ${name}`,
+  imported: (name) => `已打开 ${name}，但部分内容未能保留`,
   exported: (name) => `已保存 ${name}`,
   reveal: "在文件夹中显示",
   dismiss: "关闭提示",
