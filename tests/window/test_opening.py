@@ -87,6 +87,58 @@ def test_the_console_follows_the_notebook_in_front(window: Window, folder: Path)
     assert (folder / "growth.ipynb").read_bytes() == before
 
 
+def test_a_notebook_keeps_its_place_while_panes_come_and_go(window: Window, folder: Path) -> None:
+    cells = [v4.new_code_cell(f"from_ipynb = {number}") for number in range(80)]
+    nbformat.write(v4.new_notebook(cells=cells), folder / "long.ipynb")
+    open_notebook(window, "long.ipynb")
+    window.execute("arguments[0].scrollTop = 3000", window.find(".notebook .feed-viewport"))
+    window.gone(".entry", "from_ipynb = 0")
+    middle = window.find_all(".entry .code")[10].text.strip()
+    use_console(window, "6 * 7", "42")
+    window.write("len?\n")
+    window.find(".help-text")
+    window.close_tab("Help")
+    window.close_tab("Console")
+    window.keys(Key.CONTROL, "j")
+    window.has_focus(".conversation")
+    window.find(".entry", middle)
+    assert not window.find_all(".entry", "from_ipynb = 0")
+
+
+def test_an_open_conversation_fits_its_field_and_leaves_the_focus_in_a_notebook(window: Window, folder: Path) -> None:
+    (folder / "paper.qmd").write_text(TEXTS["paper.qmd"])
+    open_notebook(window, "growth.ipynb")
+    window.wait(lambda: "notebook" in str(window.kept), "the tab to be kept")
+    window.restart()
+    window.find(".entry")
+    window.keys(Key.CONTROL, "j")
+    field = window.find(".composer textarea")
+    window.wait(lambda: field.prop("clientHeight") >= field.prop("scrollHeight") >= 20, "room for a line")
+
+    file_action(window, "paper.qmd", "Open to the side")
+    window.find(".entry", "from_qmd")
+    window.keys(Key.CONTROL, "j")
+    window.has_focus(".conversation")
+    window.execute("arguments[0].focus()", window.find(".entry", "from_ipynb"))
+    window.find(".conversation h1", "growth.ipynb")
+    window.has_focus(".entry")
+
+
+def test_a_card_of_the_console_brings_the_conversation_out(
+    user_home: Path, open_window: Callable[..., Window], folder: Path
+) -> None:
+    (user_home / "data").mkdir()
+    (user_home / "data/counts.csv").write_text("plate,7")
+    window = open_window(notebook=False, HOME=str(user_home))
+    window.work_in(folder)
+    open_notebook(window, "growth.ipynb")
+    window.run_command("Show the console")
+    window.find(".console-input .cm-content").fill(f"open('{user_home}/data/counts.csv').read()")
+    window.keys(Key.ENTER)
+    window.find(".permission[data-kind=read]", "data").button("For this session").click()
+    window.find(".scratch-cell .outputs", "plate,7")
+
+
 def test_a_damaged_notebook_opens_as_text_until_it_is_mended(window: Window, folder: Path) -> None:
     path = folder / "growth.ipynb"
     good = path.read_text()

@@ -22,6 +22,11 @@ import { strings } from "./strings";
 
 const PLACEHOLDERS = { ask: "placeholder", plan: "planPlaceholder", revise: "revisePlaceholder" } as const;
 
+function fitHeight(textarea: HTMLTextAreaElement, mayShrink: boolean) {
+  if (mayShrink) textarea.style.height = "auto";
+  if (textarea.scrollHeight > 0) textarea.style.height = `${textarea.scrollHeight}px`;
+}
+
 export function Composer({ onSend }: { onSend: () => void }) {
   const openId = useOpenId();
   const text = useDraft(openId, "question");
@@ -37,8 +42,8 @@ export function Composer({ onSend }: { onSend: () => void }) {
   const empty = text.trim() === "";
 
   useEffect(() => {
-    // Running a first cell also opens a session. Do not take the focus from its editor.
-    if (!document.activeElement?.closest(".editor")) field.current?.focus();
+    // Running a first cell, or going to another notebook, also opens a session. The focus stays in that tab.
+    if (!document.activeElement?.closest(".panel")) field.current?.focus();
   }, [openId]);
 
   // WebKitGTK has no `field-sizing`.
@@ -46,10 +51,24 @@ export function Composer({ onSend }: { onSend: () => void }) {
   useLayoutEffect(() => {
     if (!field.current) return;
     // Text that only grew cannot need less height. Skipping the reset avoids laying out the whole pane.
-    if (!text.startsWith(fitted.current)) field.current.style.height = "auto";
+    fitHeight(field.current, !text.startsWith(fitted.current));
     fitted.current = text;
-    field.current.style.height = `${field.current.scrollHeight}px`;
   }, [text]);
+
+  // Lines wrap anew at another width, and while the conversation is closed there is nothing to measure.
+  useEffect(() => {
+    const textarea = field.current;
+    if (!textarea) return;
+    let width = textarea.clientWidth;
+    const observer = new ResizeObserver(() => {
+      if (textarea.clientWidth === width) return;
+      width = textarea.clientWidth;
+      // A change of size from within the observer would be reported as a loop.
+      requestAnimationFrame(() => fitHeight(textarea, true));
+    });
+    observer.observe(textarea);
+    return () => observer.disconnect();
+  }, []);
 
   function send() {
     if (empty) return;

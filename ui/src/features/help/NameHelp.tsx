@@ -25,16 +25,18 @@ function readerOf(request: HelpRequest) {
   return read;
 }
 
+const typedName = (request?: HelpRequest) => (request && request.cursor === undefined ? request.code : "");
+
 export function NameHelp() {
   const session = useOpenSession();
   const request = useHelp((help) => help.request);
-  const [name, setName] = useState("");
+  const [name, setName] = useState(typedName(request));
   const [chosen, setChosen] = useState(request?.language);
   const [lastRequest, setLastRequest] = useState(request);
   if (request !== lastRequest) {
     setLastRequest(request);
     setChosen(request?.language);
-    setName(request && request.cursor === undefined ? request.code : "");
+    setName(typedName(request));
   }
   const language = chosen ?? session?.language ?? "python";
 
