@@ -39,7 +39,7 @@ export async function replaceCurrent(sessionId: string) {
   const code = entry ? codeOf(entry) : "";
   const match = matchesIn(code, pattern, query).find(({ from }) => from === current?.from);
   if (!entry || !match) return goToMatch(sessionId, 0);
-  const replaced = replaceMatches(code, [match], pattern, query, replacement);
+  const replaced = replaceMatches(code, [match], query, replacement);
   await arrange(sessionId, [rewriting(entry, replaced)]);
   goToMatch(sessionId, 0, { entryId: entry.entry_id, from: match.to + replaced.length - code.length });
 }
@@ -52,7 +52,7 @@ export async function replaceAll(sessionId: string): Promise<number> {
     .map((entry) => ({ entry, matches: matchesIn(codeOf(entry), pattern, query) }))
     .filter(({ matches }) => matches.length > 0);
   const changes = found.map(({ entry, matches }) =>
-    rewriting(entry, replaceMatches(codeOf(entry), matches, pattern, query, replacement)),
+    rewriting(entry, replaceMatches(codeOf(entry), matches, query, replacement)),
   );
   await arrange(sessionId, changes);
   updateFind(sessionId, { current: null });

@@ -10,6 +10,7 @@ export interface Query {
 export interface Match {
   from: number;
   to: number;
+  found: RegExpExecArray;
 }
 
 /** `\b` knows only the letters of English. */
@@ -27,27 +28,29 @@ const isInsideWord = (code: string, offset: number) =>
 /** Empty matches are left out, since they cannot be shown. */
 export function matchesIn(code: string, pattern: RegExp, { isWholeWord }: Query): Match[] {
   return [...code.matchAll(pattern)]
-    .map((found) => ({ from: found.index, to: found.index + found[0].length }))
+    .map((found) => ({ from: found.index, to: found.index + found[0].length, found }))
     .filter(({ from, to }) => to > from && !(isWholeWord && (isInsideWord(code, from) || isInsideWord(code, to))));
 }
 
-/** With a regular expression, `$1` in the replacement stands for a group, and `\n` and `\t` for those characters. */
-export function replaceMatches(code: string, matches: Match[], pattern: RegExp, query: Query, replacement: string) {
-  const atMatch = new RegExp(pattern.source, pattern.flags.replace("g", "y"));
-  const template = replacement.replace(/\\([nt\\])/g, (_, letter: string) => ({ n: "\n", t: "\t" })[letter] ?? letter);
-  function replacementOf({ from, to }: Match): string {
-    if (!query.isRegex) return replacement;
-    // The whole text is given, so that anchors and lookarounds see what they saw in the search.
-    atMatch.lastIndex = from;
-    const replaced = code.replace(atMatch, template);
-    return replaced.slice(from, replaced.length - (code.length - to));
-  }
+const ESCAPES: Partial<Record<string, string>> = { "\\n": "\n", "\\t": "\t", "\\\\": "\\", $$: "$" };
 
+/** `String.replace` cannot do this for one match among several: WebKit ignores a sticky pattern's position there. */
+function expand(template: string, found: RegExpExecArray): string {
+  return template.replace(/\\[nt\\]|\$(?:[$&]|(\d)|<(\w+)>)/g, (written, digit?: string, name?: string) => {
+    if (written === "$&") return found[0];
+    if (digit !== undefined && Number(digit) < found.length) return found[Number(digit)] ?? "";
+    if (name !== undefined && found.groups && name in found.groups) return found.groups[name] ?? "";
+    return ESCAPES[written] ?? written;
+  });
+}
+
+/** With a regular expression, `$1` in the replacement stands for a group, and `\n` and `\t` for those characters. */
+export function replaceMatches(code: string, matches: Match[], { isRegex }: Query, replacement: string): string {
   let result = "";
   let copied = 0;
-  for (const match of matches) {
-    result += code.slice(copied, match.from) + replacementOf(match);
-    copied = match.to;
+  for (const { from, to, found } of matches) {
+    result += code.slice(copied, from) + (isRegex ? expand(replacement, found) : replacement);
+    copied = to;
   }
   return result + code.slice(copied);
 }
