@@ -16,6 +16,7 @@ from harness.client import PATIENCE_S
 from harness.desktop_window import BINARY, start_app
 from harness.long_sessions import ask_for_cells, with_picture
 from harness.webdriver import DriverError
+from harness.window import show_every_notebook
 
 USABLE = f"""{PAINTED}
 const parts = [".composer textarea", ".prompt .cm-content", ".turn .agent-cell", ".entry .stream"];
@@ -51,5 +52,6 @@ def to_usable(_product: Product) -> Iterator[Row]:
     with screen() as at:
         with at.preparing() as app:
             ask_for_cells(with_picture(app, "Work"), at.model, range(10))
+        show_every_notebook(at.folder / "home")
         figures = in_turns(7, lambda: assay(at), lambda: jupyterlab_server(at.folder))
     yield Row("From launch to a usable window", "JupyterLab's server", figures, 0.4)
