@@ -9,7 +9,8 @@ use std::{
 };
 
 /// In the `ui` folder. Never `dist`, which the build writes.
-const INPUTS: &[&str] = &["../icons", "index.html", "package-lock.json", "src", "tsconfig.json", "vite.config.ts"];
+const INPUTS: &[&str] =
+    &["../docs", "../icons", "index.html", "package-lock.json", "src", "tsconfig.json", "vite.config.ts"];
 
 pub fn build(ui: &Path) {
     for input in INPUTS {

@@ -6,7 +6,7 @@
 
 use std::{
     fs::{self, File},
-    io,
+    io::{self, Write},
     path::PathBuf,
 };
 
@@ -82,7 +82,17 @@ impl PendingSession<'_> {
 
     /// Notes a blob that is about to be put in the store, so that it can be removed if the session is not committed.
     pub(super) fn expect_blob(&self, sha256: Option<&str>) -> io::Result<()> {
-        sha256.map_or(Ok(()), |sha256| File::create(self.blobs().join(format!("{sha256}.kept"))).map(drop))
+        let Some(sha256) = sha256 else { return Ok(()) };
+        File::options()
+            .create(true)
+            .append(true)
+            .open(self.expected_blobs())?
+            .write_all(format!("{sha256}\n").as_bytes())
+    }
+
+    /// A file with one hash on each line.
+    fn expected_blobs(&self) -> PathBuf {
+        self.scratch().join("expected-blobs")
     }
 
     /// Returns whether the session was committed. If not, it removes the blobs that were added for it.
@@ -91,11 +101,8 @@ impl PendingSession<'_> {
         if has("SELECT 1 FROM sessions WHERE id = ?1", &self.id)? {
             return Ok(true);
         }
-        for entry in fs::read_dir(self.blobs()).into_iter().flatten().flatten() {
-            if let Some(sha256) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".kept"))
-                && is_sha256(sha256)
-                && !has("SELECT 1 FROM blobs WHERE sha256 = ?1", sha256)?
-            {
+        for sha256 in fs::read_to_string(self.expected_blobs()).unwrap_or_default().lines() {
+            if is_sha256(sha256) && !has("SELECT 1 FROM blobs WHERE sha256 = ?1", sha256)? {
                 ignore_not_found(fs::remove_file(self.store.layout.blob(sha256)))?;
             }
         }

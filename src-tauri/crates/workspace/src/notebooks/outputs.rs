@@ -7,6 +7,7 @@ use assay_protocol::{
     limits::{BUNDLE_FIELDS, JSON_DEPTH, MIB},
     traceback_lines,
 };
+use memchr::memchr3;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -165,7 +166,10 @@ fn bundle(fields: &RawValue, is_version_3: bool) -> serde_json::Result<Bundle> {
             Content::new(inner.map_or(Cow::Borrowed(value), Cow::Owned))?
         } else {
             let Some(mut text) = json::joined_text(value) else { continue };
-            if kind.starts_with("image/") && kind != "image/svg+xml" {
+            if kind.starts_with("image/")
+                && kind != "image/svg+xml"
+                && memchr3(b'\n', b'\r', b' ', text.as_bytes()).is_some()
+            {
                 text.retain(|character| !character.is_whitespace());
             }
             Content::Text(text)

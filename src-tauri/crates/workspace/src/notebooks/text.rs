@@ -9,6 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use crate::{encoding, line_ends};
 
+const HEAD_BYTES: usize = 64 << 10;
 const BOM: &str = "\u{feff}";
 /// DOS programs end a file with Ctrl+Z.
 const DOS_END: char = '\u{1a}';
@@ -24,7 +25,10 @@ pub(super) struct FileText<'a> {
 impl<'a> FileText<'a> {
     /// Invalid bytes are an error, because code that lost a character could run and give a wrong result.
     pub fn decode(bytes: &'a [u8]) -> Result<Self, String> {
-        let guess = encoding::detect(bytes, false).map_err(|format| format!("it is {format}, not UTF-8 text"))?;
+        // Of valid UTF-8, the start is enough to tell whether it is text.
+        let head = if str::from_utf8(bytes).is_ok() { &bytes[..bytes.len().min(HEAD_BYTES)] } else { bytes };
+        let guess = encoding::detect(head, head.len() < bytes.len())
+            .map_err(|format| format!("it is {format}, not UTF-8 text"))?;
         let is_legacy = guess.output_encoding() != UTF_8;
         let encoding = if is_legacy { declared_encoding(bytes).unwrap_or(guess) } else { guess };
         let (decoded, is_damaged) = encoding.decode_without_bom_handling(bytes);
