@@ -54,7 +54,7 @@ def test_what_an_item_opens_gets_the_focus(window: Window) -> None:
 
 def test_a_menu_stays_in_the_window_and_closes_on_a_click_outside(window: Window) -> None:
     window.button("New session").click()
-    for trigger in (".destination-line", ".notebook .pane-header > .icon-button"):
+    for trigger in (".destination-line", ".notebook .pane-header > .icon-button[aria-haspopup=menu]"):
         window.click(trigger)
         window.wait(lambda: window.execute(INSIDE_WINDOW, window.find(".menu")), "the menu to lie inside the window")
         window.find(".new-session").hover()

@@ -9,8 +9,8 @@ from harness.window import Key, Window
 def test_sessions_are_named_switched_and_deleted(window: Window) -> None:
     window.find(".prompt .cm-content").fill("first = 1")
     window.keys(Key.SHIFT, Key.ENTER)
-    window.find(".session-row", "first = 1").hover()
-    window.button("Actions for first = 1").click()
+    window.find(".session-row", "Python notebook: first").hover()
+    window.button("Actions for Python notebook: first").click()
     window.button("Rename").click()
     window.find(".session-name").type("Growth <curves>\n")
     window.find(".conversation h1", "Growth <curves>")

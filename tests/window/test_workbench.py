@@ -37,7 +37,7 @@ def test_commands_run_once_from_keys_menus_and_the_palette(window: DesktopWindow
     window.press("ctrl+shift+p")
     window.find(FIELD).type("growth")
     window.execute(COMPOSING_ENTER)
-    window.find(".finder[open] [aria-selected=true]", "growth = 1")
+    window.find(".finder[open] [aria-selected=true]", "Python notebook: growth")
     window.keys(Key.ENTER)
     window.find(".entry", "growth = 1")
     assert len(window.find_all(".session-row")) == 3
@@ -55,7 +55,7 @@ def test_commands_run_once_from_keys_menus_and_the_palette(window: DesktopWindow
     window.press("x", "y", "ctrl+a", "ctrl+c", "End", "ctrl+v")
     window.wait(lambda: window.find(QUESTION).prop("value") == "xyxy", "one paste")
     # Edit > Paste
-    window.press("F10", "Right", "Up", "Up", "Up", "Return")
+    window.press("F10", "Right", "Home", *["Down"] * 4, "Return")
     window.wait(lambda: window.find(QUESTION).prop("value") == "xyxyxy", "a paste from the menu")
 
     window.press("ctrl+3", "q")
@@ -189,8 +189,13 @@ def test_a_later_launch_hands_its_files_to_the_window(window: DesktopWindow, tmp
     other = no_bus | {"ASSAY_HOME": str(tmp_path / "other")}
     with subprocess.Popen([BINARY, (tmp_path / "other.qmd").as_uri()], env=other) as second:
         try:
-            until(lambda: list(tmp_path.glob("other/sessions/*")), "the other app to open its file")
-            assert len(desktop.windows("^Assay$")) == 2
+            until(lambda: len(desktop.windows("^Assay$")) == 2, "a second window")
+            reader = App(tmp_path / "other")
+            try:
+                (opened,) = until(lambda: reader.every("list_sessions"), "the other app to open its file")
+                assert opened["workspace"] == str(tmp_path)
+            finally:
+                reader.discard()
         finally:
             second.kill()
-    assert [tab.text for tab in window.find_all(".tab")] == ["première étude.qmd"]
+    assert [tab.text.strip() for tab in window.find_all(".tab")] == ["première étude.qmd"]
