@@ -177,6 +177,16 @@ def test_a_file_that_is_gone_is_written_again_only_when_asked(launch, path):
     assert sources(path) == ["a = load(10)"] and read_notebook(path).metadata.lab == 7
 
 
+def test_a_deleted_file_comes_back_with_its_own_bytes(app, tmp_path):
+    (tmp_path / "project").mkdir()
+    path, text = tmp_path / "project/a.py", b"import os\r\n\r\n#%% Load data\r\nx = 1\r\n"
+    path.write_bytes(text)
+    session = Tied(app, path)
+    until(lambda: session.every("list_artifacts"), "a version of the file")
+    path.unlink()
+    assert session.save() == text
+
+
 def test_a_renamed_file_keeps_its_session(app, path):
     session = Tied(app, write_notebook(path.parent / "old/a.ipynb", A), workspace=str(path.parent))
     session.call("rename_file", path="old", to="new")

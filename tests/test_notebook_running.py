@@ -77,6 +77,35 @@ def test_only_what_is_stale_runs_again(app, project):
     assert session.call("run_stale")["cells"] == []
 
 
+@pytest.mark.parametrize(
+    ("cells", "edit"),
+    [
+        (["k = 2", "x = 10", "x = x * k", "seen = x"], ("k = 2", "k = 3")),
+        (["k = 2", "x = 10", "seen = x * k", "x = 1000"], ("k = 2", "k = 3")),
+        (["x = [1]", "same = x", "same.append(2)", "seen = list(x)"], ("append(2)", "append(3)")),
+        (["x = 10", "x = x * 2", "seen = x"], ("x = x * 2", "seen = 0; y = x * 2")),
+        (["x = 1", "seen = x + 1", "x = 5; seen = [seen, x]"], ("x + 1", "x + 2")),
+    ],
+)
+def test_running_what_is_stale_ends_as_a_run_from_the_top_does(app, project, cells, edit):
+    session = Tied(app, write_notebook(project / "a.ipynb", *map(v4.new_code_cell, ["slow = 1", *cells])))
+    variables = lambda: stream(session.call("run_repl", code="print(x, seen)", scratch=True)["cell"])  # noqa: E731
+    session.call("run_cells")
+    session.edit(*edit)
+    assert "slow = 1" not in [cell["code"] for cell in session.call("run_stale")["cells"]]
+    assert session.every("list_stale") == []
+    result = variables()
+    session.call("run_cells", restart=True)
+    assert result == variables() != ""
+
+
+def test_an_edit_in_a_notebook_that_has_not_run_runs_with_what_it_needs(app, project):
+    session = Tied(app, write_notebook(project / "a.ipynb", "import math", "other = 5", "a = 4", "b = math.sqrt(a)"))
+    session.edit("sqrt", "exp")
+    ran = session.call("run_stale")
+    assert ran["is_complete"] and [cell["code"] for cell in ran["cells"]] == ["import math", "a = 4", "b = math.exp(a)"]
+
+
 def test_the_agents_cells_and_scratch_lines_enter_the_file_only_when_kept(app, model, project, tmp_path):
     session = Tied(app, write_notebook(project / "notebooks/a.ipynb", "x = 6"), workspace=str(project))
     session.call("run_cells")

@@ -1,13 +1,13 @@
 //! The runs of a notebook's entry: which one's outputs stand, its number, and the earlier ones.
 
-use assay_protocol::{Cell, CellId, CellKind, EntryId, Page, PageRequest, Result, SessionId};
+use assay_protocol::{Cell, CellId, CellKind, EntryId, Language, Page, PageRequest, Result, SessionId};
 use rusqlite::{Connection, Row};
 
 use crate::{
     Store, cells,
     error::{StoreResult, not_found},
     notebook::ENTRIES,
-    sql::{Columns, Queries},
+    sql::{Columns, EnumText, Queries},
 };
 
 /// A cell that has run, or that came from a file with its outputs.
@@ -97,6 +97,19 @@ impl Store {
                 .ok_or_else(|| not_found("notebook entry", entry_id))?;
             db.sized_page((sql, "key"), entry_id, page, |row| self.cell_row(row), cells::bytes_of)
         })
+    }
+
+    /// The revision and code of the root agent's last run in this language, and of all the runs that it built on,
+    /// oldest first.
+    pub fn runs_behind_variables(&self, session_id: &SessionId, language: Language) -> Result<Vec<(u64, String)>> {
+        let sql = "WITH RECURSIVE chain (revision) AS (
+                SELECT max(attempts.state_revision) FROM attempts JOIN cells ON cells.id = cell_id
+                    WHERE attempts.session_id = ?1 AND language = ?2 AND child_id IS NULL
+                UNION SELECT follows FROM chain JOIN attempts ON session_id = ?1 AND state_revision = revision)
+            SELECT revision, code FROM chain
+            JOIN attempts ON attempts.session_id = ?1 AND attempts.state_revision = revision
+            JOIN cells ON cells.id = cell_id ORDER BY revision";
+        self.read(|db| db.all(sql, (session_id, EnumText(language)), |row| Ok(row.try_into()?)))
     }
 
     /// Gives a cell that has run its number for a notebook file, and returns it. As in Jupyter, the numbers start at 1

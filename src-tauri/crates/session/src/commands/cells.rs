@@ -56,14 +56,13 @@ pub async fn run_cells(app: &App, params: RunCells) -> Result<RanCells> {
 
 pub async fn run_stale(app: &App, params: InSession) -> Result<RanCells> {
     let guard = app.acquire(&params.session_id)?;
-    let outline = app.shared.store.outline(&guard.id)?;
-    let stale = staleness::stale_entries(&guard, &outline).into_iter().map(|stale| stale.entry_id);
-    let edited = outline.iter().filter(|cell| cell.is_replacement && cell.revision.is_none());
-    let wanted: HashSet<_> = stale.chain(edited.map(|cell| cell.entry_id.clone())).collect();
-    // A cell depends only on those above it, so the notebook's order is the order of dependence.
     let mut entries = entries_of_whole_run(&guard)?;
-    let is_idle = |entry: &Entry| guard.agent.runtime.queue().activity(&entry.cell.cell_id) == Activity::Idle;
-    entries.retain(|entry| wanted.contains(&entry.entry_id) && is_idle(entry));
+    let runnable: HashSet<_> = entries.iter().map(|entry| &entry.entry_id).collect();
+    let mut outline = app.shared.store.outline(&guard.id)?;
+    outline.retain(|cell| runnable.contains(&cell.entry_id));
+    let wanted = staleness::entries_to_rerun(&guard, &outline)?;
+    // A cell depends only on those above it, so the notebook's order is the order of dependence.
+    entries.retain(|entry| wanted.contains(&entry.entry_id));
     run_entries(&guard, entries, false, false).await
 }
 

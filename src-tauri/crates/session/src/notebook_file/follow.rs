@@ -26,6 +26,8 @@ use crate::{
 
 /// A network disk reports no change that another computer makes.
 const LOOK_EVERY: Duration = Duration::from_secs(5);
+/// The copy of a file that was just opened waits until its first screen is drawn.
+const KEEP_AFTER: Duration = Duration::from_secs(1);
 /// Changes that come together, as from a run of cells, are looked at once.
 const SETTLE: Duration = Duration::from_millis(30);
 /// Autosave waits for a pause of a second, and longer the larger the file is.
@@ -62,6 +64,7 @@ pub async fn save_all(sessions: &Sessions) {
 enum Step {
     LookAtDisk,
     LookAtNotebook,
+    KeepVersion,
     Save,
 }
 
@@ -81,6 +84,7 @@ async fn run(live: &Arc<LiveSession>) {
     let mut watched: Option<Watched> = None;
     let mut due: Option<Due> = None;
     let mut next = Step::LookAtDisk;
+    let mut keep_at = Some(Instant::now() + KEEP_AFTER);
     loop {
         let (pause, now_watched) = step(live, next, watched.take()).await;
         watched = now_watched;
@@ -98,6 +102,10 @@ async fn run(live: &Arc<LiveSession>) {
             tokio::select! {
                 () = folder_changed => break Step::LookAtDisk,
                 () = work.moved.notified() => break Step::LookAtDisk,
+                () = sleep_until(keep_at.unwrap_or(look_at)), if keep_at.is_some() => {
+                    keep_at = None;
+                    break Step::KeepVersion;
+                }
                 () = sleep_until(look_at) => break Step::LookAtDisk,
                 () = sleep_until(due.map_or(look_at, |due| due.at)), if due.is_some() => break Step::Save,
                 () = work.edited.notified() => {
@@ -145,6 +153,9 @@ async fn step(
 }
 
 fn take_step(file: &mut TiedFile, step: Step) -> Result<Option<Duration>> {
+    if step == Step::KeepVersion {
+        return file.keep_version().map(|()| None);
+    }
     if step == Step::LookAtDisk && !file.refresh()? && file.state.announced.is_some() {
         return Ok(None);
     }

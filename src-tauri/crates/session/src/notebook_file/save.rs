@@ -1,6 +1,7 @@
 //! Writes a session's notebook to its file, or to a new one.
 
 use std::{
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -9,12 +10,15 @@ use assay_history::notebook_files::{Base, NotebookWriter, Written};
 use assay_protocol::{ArtifactSource, Error, ErrorKind, EventKind, NotebookFormat, Result, SavedNotebook};
 use assay_store::EntryState;
 use assay_workspace::{
-    Workspace,
-    notebooks::{Dialect, FileStamp, format_of},
+    Workspace, git,
+    notebooks::{Dialect, FileStamp, format_of, sha256},
 };
 
-use super::{TiedFile, follow, tied::holder};
-use crate::{live::LiveSession, secrets, state::DiskState, tracking::Tracked};
+use super::{
+    TiedFile, follow,
+    tied::{holder, record_version},
+};
+use crate::{live::LiveSession, secrets, state::DiskState, tracking};
 
 /// Merges the file's changes, and then writes the notebook's. A file that is gone is written anew only if `may_create`.
 pub fn save(file: &mut TiedFile, may_create: bool) -> Result<SavedNotebook> {
@@ -33,7 +37,7 @@ fn try_to_save(file: &mut TiedFile, may_create: bool) -> Result<Vec<String>> {
             Some(error) if error.kind != ErrorKind::NotFound || !may_create => {
                 Err(Error::busy(format!("The notebook was not saved, and Assay keeps your changes. {}", error.message)))
             }
-            _ => replace(file, &entries, None, None, false),
+            _ => write_again(file, &entries),
         };
     };
     if let Some(first) = link.open_conflicts(&entries).first() {
@@ -46,6 +50,26 @@ fn try_to_save(file: &mut TiedFile, may_create: bool) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     replace(file, &entries, Some((&link.base, &old.bytes)), Some(old.stamp), link.base.is_own)
+}
+
+/// Writes a file that is gone. It starts from the old content if the file's history or the last commit has that.
+fn write_again(file: &mut TiedFile, entries: &[EntryState]) -> Result<Vec<String>> {
+    let live = file.live;
+    let base = file.link()?.base;
+    let kept = || {
+        let path = tracking::stored_path(live, &file.path.to_string_lossy()).ok()?;
+        let version = live.shared.store.artifact(&live.id, &path, None).ok()?.version;
+        fs::read(tracking::version_file(live, &path, version).ok()?).ok()
+    };
+    let is_base = |bytes: &Vec<u8>| sha256(bytes) == base.sha256;
+    match kept().filter(is_base).or_else(|| git::read_at_head(&file.path).ok()?.filter(is_base)) {
+        Some(old) => replace(file, entries, Some((&base, &old)), None, false),
+        None => {
+            let mut notes = replace(file, entries, None, None, false)?;
+            notes.push("The old file's bytes are gone, so the new one has its cells in Assay's own layout.".to_owned());
+            Ok(notes)
+        }
+    }
 }
 
 /// Saves the notebook as the file `path`, which may be relative to the workspace, and ties the session to that.
@@ -128,13 +152,11 @@ fn replace(
     let writer = NotebookWriter { store, session_id: &live.id, path, entries, mask: &|| secrets::mask_blocking(live) };
     let mut written: Written = source.map_or_else(|| writer.write_new(), |(base, old)| writer.change(base, old))?;
     let notes = std::mem::take(&mut written.notes);
-    let tracked = Tracked::of(live)?;
-    let inside = assay_versions::relative(tracked.tracker().root(), &*path);
-    let record =
-        |source| tracked.run_here(&live.scope(), |tracker, context| tracker.record(context, inside.as_slice(), source));
+    let inside = assay_versions::relative(&live.row()?.workspace, &*path);
+    let record = |source| record_version(live, path, source);
     let is_tied_here = live.row()?.notebook_path.as_ref() == Some(path);
-    let is_unchanged = is_tied_here && source.is_some_and(|(_, old)| old == written.bytes);
-    if stamp.is_some() && inside.is_some() && !is_over_own && !is_unchanged {
+    let is_unchanged = is_tied_here && stamp.is_some() && source.is_some_and(|(_, old)| old == written.bytes);
+    if stamp.is_some() && !is_over_own && !is_unchanged {
         record(ArtifactSource::Found)?;
     }
     if !is_unchanged {

@@ -7,7 +7,8 @@ use std::{
 
 use assay_history::notebook_files::{self, Changes, Link};
 use assay_protocol::{
-    EntryId, Error, ErrorKind, EventKind, KeptSide, NotebookDiff, NotebookFile, NotebookFormat, NotebookState, Result,
+    ArtifactSource, EntryId, Error, ErrorKind, EventKind, KeptSide, NotebookDiff, NotebookFile, NotebookFormat,
+    NotebookState, Result,
 };
 use assay_store::NotebookEditor;
 use assay_workspace::{
@@ -95,6 +96,12 @@ impl<'a> TiedFile<'a> {
         Ok(Some((file, link)))
     }
 
+    /// Keeps a version of the file as it is on disk, so that it can be written again if it is deleted.
+    pub(super) fn keep_version(&self) -> Result<()> {
+        let _guard = self.live.acquire()?;
+        record_version(self.live, &self.path, ArtifactSource::Found)
+    }
+
     /// Why the file cannot be read, if it cannot.
     pub(super) fn read_error(&self) -> Option<Error> {
         self.state.read_error.clone()
@@ -172,6 +179,13 @@ impl<'a> TiedFile<'a> {
         }
         Ok(())
     }
+}
+
+/// A file outside the workspace has no versions.
+pub(super) fn record_version(live: &Arc<LiveSession>, path: &Path, source: ArtifactSource) -> Result<()> {
+    let tracked = Tracked::of(live)?;
+    let Some(inside) = assay_versions::relative(tracked.tracker().root(), path) else { return Ok(()) };
+    tracked.run_here(&live.scope(), |tracker, context| tracker.record(context, &[inside], source))
 }
 
 fn not_tied() -> Error {

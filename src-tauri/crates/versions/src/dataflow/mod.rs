@@ -5,6 +5,7 @@ pub mod methods;
 mod names;
 mod python;
 mod r;
+mod rerun;
 mod scope;
 mod stale;
 mod syntax;
@@ -14,6 +15,7 @@ use assay_protocol::Language;
 pub use made_by::made_by;
 pub use names::{Alias, Call, Definition, Effects, MethodCall, MutationTarget, Names, Sharing, Slot, Statement};
 pub use python::has_magics;
+pub use rerun::extend_rerun;
 pub use stale::{MAX_FOLLOWED, NotebookCell, stale};
 
 /// A longer cell is not analysed.

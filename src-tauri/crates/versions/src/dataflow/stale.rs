@@ -50,7 +50,7 @@ const PENDING: u64 = u64::MAX;
 
 /// The variables that the entries so far provide. Imports are left out, since importing again changes nothing.
 #[derive(Default)]
-struct Globals<'a> {
+pub(super) struct Globals<'a> {
     bindings: HashMap<&'a str, Binding<'a>>,
     /// When each object was last changed in place.
     objects: Vec<u64>,
@@ -78,7 +78,7 @@ impl<'a> Globals<'a> {
     }
 
     /// What the cell reads, itself or in a function that it calls or passes on.
-    fn inputs(&self, cell: &'a Names) -> BTreeSet<&'a str> {
+    pub fn inputs(&self, cell: &'a Names) -> BTreeSet<&'a str> {
         let mut inputs: BTreeSet<_> = cell.effects.reads.iter().map(String::as_str).collect();
         let mut followed = HashSet::new();
         let mut queue = vec![&cell.effects];
@@ -101,7 +101,7 @@ impl<'a> Globals<'a> {
     }
 
     /// What the cell binds and what it mutates, itself or in a function that it calls.
-    fn outputs(&self, cell: &'a Names) -> (Vec<&'a String>, Vec<&'a String>) {
+    pub fn outputs(&self, cell: &'a Names) -> (Vec<&'a String>, Vec<&'a String>) {
         let mut bound = Vec::new();
         let mut mutated = Vec::new();
         let mut followed = HashSet::new();
@@ -121,7 +121,17 @@ impl<'a> Globals<'a> {
         (bound, mutated)
     }
 
-    fn apply(&mut self, cell: &'a Names, revision: u64) {
+    /// All the variables that stand for the same objects as `names`.
+    pub fn with_aliases(&self, names: &[&String]) -> Vec<&'a str> {
+        let objects: HashSet<usize> =
+            names.iter().filter_map(|name| Some(self.bindings.get(name.as_str())?.object)).collect();
+        if objects.is_empty() {
+            return Vec::new();
+        }
+        self.bindings.iter().filter(|(_, binding)| objects.contains(&binding.object)).map(|(name, _)| *name).collect()
+    }
+
+    pub fn apply(&mut self, cell: &'a Names, revision: u64) {
         let (bound, mutated) = self.outputs(cell);
         for name in bound {
             let binding = Binding { revision, object: self.objects.len(), definition: cell.definitions.get(name) };

@@ -122,16 +122,17 @@ fn splice(text: &str, layout: &Layout, cells: &[CellToSave]) -> Option<Rewritten
     let mut outputs_hashes = Vec::new();
     let mut new_ids = Vec::new();
     for (position, CellToSave { origin, is_edited, outputs, cell }) in cells.iter().enumerate() {
-        let old =
-            origin.map(|origin| text.get(layout.cells.get(origin)?.clone())).map_or(Some(None), |old| old.map(Some))?;
+        let old = match origin {
+            Some(origin) => Some(text.get(layout.cells.get(*origin)?.clone())?),
+            None => None,
+        };
         let has_outputs = *outputs == OutputsToSave::Given;
+        // The code above a script's first marker needs one when it moves down.
+        let leaves_top = matches!(layout.dialect, Dialect::Script { .. }) && *origin == Some(0) && position > 0;
+        let must_write = *is_edited || leaves_top || (is_json && has_outputs);
         let mut new_id = None;
         let section: Cow<str> = match (layout.dialect, old) {
-            // The code above a script's first marker needs one when it moves down.
-            (Dialect::Script { .. }, _) if *is_edited || (*origin == Some(0) && position > 0) => {
-                script_text::write(old, cell, language, position == 0).into()
-            }
-            (_, Some(old)) if !is_edited && !(is_json && has_outputs) => old.into(),
+            (_, Some(old)) if !must_write => old.into(),
             (Dialect::Script { .. }, _) => script_text::write(old, cell, language, position == 0).into(),
             (Dialect::Chunks, _) => chunk_text::write(old, cell).into(),
             (Dialect::OldJupyter { .. }, _) => writer.change(old?, cell, has_outputs, true)?.into(),
