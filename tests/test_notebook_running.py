@@ -46,6 +46,18 @@ def test_cells_run_in_the_files_folder_today_and_tomorrow_and_in_a_replay(launch
     assert again.prints("print(helper.shout(text) == open('out.txt').read())") == "True"
 
 
+def test_a_helper_module_still_works_tomorrow_when_one_of_its_classes_could_not_be_saved(launch, project):
+    helper = "print('imported')\nclass Colours:\n    left = None\ndef pick():\n"
+    helper += "    Colours.left = Colours.left or (name for name in ('red', 'blue'))\n    return next(Colours.left)\n"
+    (project / "helper.py").write_text(helper)
+    session = Tied(launch(), write_notebook(project / "a.ipynb", "import helper\nhelper.pick()"))
+    session.call("run_cells")
+    session.app.quit()
+    again = Tied(launch(), session.path)
+    assert again.prints("print(helper.pick())") == "red"
+    assert "helper.Colours is as its file defines it" in again.call("kernel_status")["notice"]
+
+
 @needs_r
 def test_a_document_runs_as_knitr_would_and_gains_nothing(app, project):
     (project / "_quarto.yml").write_text("execute:\n  error: true\n")

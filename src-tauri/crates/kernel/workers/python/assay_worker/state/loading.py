@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import namespace
 from ..channel import Frame
-from . import attributes, journal, libraries, process_state, sets, sharing, stream, temporary
+from . import attributes, journal, libraries, own_modules, process_state, sets, sharing, stream, temporary
 from .prefetch import Prefetcher
 from .settings import SETTINGS
 from .unpacking import LostError, Unpacker
@@ -114,6 +114,8 @@ class _Loader:
         for name in self._order:
             if name in namespace.variables:
                 namespace.variables[name] = namespace.variables.pop(name)
+        for module in sorted(journal.state.incomplete_modules):
+            self._notes += own_modules.define_missing(module)
         warnings.resetwarnings()
         warnings.filters.extend(self._filters)  # type: ignore[attr-defined]
         notes = [f"Could not restore {name}: {reason[:300].rstrip('.')}." for name, reason in self._lost.items()]

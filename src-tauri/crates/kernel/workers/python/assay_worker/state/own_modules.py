@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
 import os
 import sys
 from binascii import crc32
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from types import ModuleType
@@ -17,6 +19,7 @@ from .paths import portable
 
 # A package outside the workspace with more modules than this is treated as a library that was put on the path.
 _MAX_MODULES_OUTSIDE = 50
+_DEFINITIONS = (ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 _AUTOMATIC = frozenset(
     ["__builtins__", "__cached__", "__file__", "__loader__", "__name__", "__path__", "__spec__", "__warningregistry__"]
 )
@@ -77,6 +80,29 @@ def create(described: list[tuple[Any, ...]]) -> list[str]:
         module_watch.watch(name)
         if _fingerprint(path) != fingerprint:
             module_watch.mark_changed(name)
+    return notes
+
+
+def define_missing(name: str) -> list[str]:
+    """Defines again, from its file, each class and function that a restored module lacks. Returns notes.
+
+    One attribute that cannot be saved costs a whole class, and without it the rest of the module would fail.
+    """
+    module = sys.modules.get(name)
+    path = places.user_module_file(module)
+    if module is None or path is None or name in module_watch.changed():
+        return []
+    notes = []
+    with suppress(SyntaxError, ValueError):
+        tree = ast.parse(_read(path), path)
+        future = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
+        definitions = {node.name: node for node in tree.body if isinstance(node, _DEFINITIONS)}
+        for member, node in definitions.items():
+            if member not in vars(module):
+                # A definition that needs something else that was lost stays missing, and is named already.
+                with suppress(Exception):
+                    exec(compile(ast.Module([*future, node], []), path, "exec", dont_inherit=True), vars(module))
+                    notes.append(f"{name}.{member} is as its file defines it, without what was assigned to it since.")
     return notes
 
 
