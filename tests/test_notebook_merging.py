@@ -198,7 +198,7 @@ def test_a_renamed_file_keeps_its_session(app, path):
 
 
 def test_the_diff_is_by_cell_against_the_last_commit(app, path):
-    session = Tied(app, write_notebook(path, A, B, C, "d = 4", "e = 5", "f = 6"))
+    session = Tied(app, write_notebook(path, A, B, C, "d = 4; d", "e = 5", "f = 6"))
     assert not session.call("diff_notebook")["is_committed"]
     git = ["git", "-C", str(path.parent), "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
     for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
@@ -206,7 +206,7 @@ def test_the_diff_is_by_cell_against_the_last_commit(app, path):
     session.edit("fit(a, 2)", "fit(a, 20)")
     session.on(C, "delete_cell")
     session.on("f = 6", "move_cell", before=session.entry(A)["entry_id"])
-    session.call("run_cells", entry_ids=[session.entry("d = 4")["entry_id"]])
+    session.call("run_cells", entry_ids=[session.entry(code)["entry_id"] for code in ("d = 4", "e = 5")])
     session.save()
     session.on("e = 5", "set_tags", tags=["slow"])
     session.call("insert_cell", code="g = 7")
@@ -217,7 +217,7 @@ def test_the_diff_is_by_cell_against_the_last_commit(app, path):
         ("same", A),
         ("changed", B),
         ("removed", C),
-        ("same", "d = 4", "are_outputs_changed"),
+        ("same", "d = 4; d", "are_outputs_changed"),
         ("same", "e = 5", "are_tags_changed"),
         ("added", None),
     ]

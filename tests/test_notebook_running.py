@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from nbformat import v4
 
-from harness.client import refused, stream
+from harness.client import refused, stream, until
 from harness.fakes import fence
 from harness.tied import Tied, sources, write_notebook
 
@@ -116,6 +116,37 @@ def test_an_edit_in_a_notebook_that_has_not_run_runs_with_what_it_needs(app, pro
     session.edit("sqrt", "exp")
     ran = session.call("run_stale")
     assert ran["is_complete"] and [cell["code"] for cell in ran["cells"]] == ["import math", "a = 4", "b = math.exp(a)"]
+
+
+def test_a_saved_helper_makes_its_cells_stale_and_leaves_no_notice_in_the_file(app, project):
+    (project / "helper.py").write_text("RATE = 1")
+    cells = "import helper", "from helper import RATE", "other = 5", "a = helper.RATE * 2", "b = RATE + a; print(b)"
+    session = Tied(app, write_notebook(project / "a.ipynb", *cells))
+    session.call("run_cells")
+    assert session.every("list_stale") == []
+    ended = session.every("list_attempts")[-1]["finished_at"]
+    until(
+        lambda: (
+            (project / "helper.py").write_text("RATE = 10")
+            and (project / "helper.py").stat().st_mtime * 1000 > ended + 1
+        ),
+        "a later time",
+    )
+    assert [stale["names"] for stale in session.every("list_stale")] == [
+        ["helper"],
+        ["RATE"],
+        ["helper"],
+        ["RATE", "a"],
+    ]
+    ran = session.call("run_stale")["cells"]
+    assert "Reloaded" in stream(ran[0], "stderr") and stream(ran[-1]) == "30\n" and len(ran) == 4
+    assert session.every("list_stale") == [] and b"Reloaded" not in session.save()
+
+
+def test_a_script_knows_its_own_file(app, project):
+    (project / "notebooks/a.py").write_text("# %%\nprint(__file__)\n")
+    session = Tied(app, project / "notebooks/a.py", workspace=str(project))
+    assert stream(session.call("run_cells")["cells"][0]) == f"{session.path}\n"
 
 
 def test_the_agents_cells_and_scratch_lines_enter_the_file_only_when_kept(app, model, project, tmp_path):

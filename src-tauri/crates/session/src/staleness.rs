@@ -1,6 +1,11 @@
 //! Finds the entries whose inputs have changed since they ran, and those that must run again.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    fs,
+    sync::Arc,
+    time::UNIX_EPOCH,
+};
 
 use assay_protocol::{EntryId, Language, Result, Stale};
 use assay_store::OutlineEntry;
@@ -8,10 +13,13 @@ use assay_versions::dataflow::{self, Names, NotebookCell};
 
 use crate::live::LiveSession;
 
-pub fn stale_entries(live: &LiveSession, outline: &[OutlineEntry]) -> Vec<Stale> {
+/// How many entries of a package's folder are looked at, in case it is a folder of data.
+const PACKAGE_FILES: usize = 500;
+
+pub fn stale_entries(live: &LiveSession, outline: &[OutlineEntry]) -> Result<Vec<Stale>> {
     let names = analyse(live, outline);
-    let stale = dataflow::stale(&notebook(outline, &names));
-    stale.into_iter().map(|(at, names)| Stale { entry_id: outline[at].entry_id.clone(), names }).collect()
+    let stale = dataflow::stale_with_modules(&notebook(outline, &names), &own_modules(live, &names)?);
+    Ok(stale.into_iter().map(|(at, names)| Stale { entry_id: outline[at].entry_id.clone(), names }).collect())
 }
 
 /// The edited and the stale entries, and all others that must run for those to give what a run from the top would.
@@ -19,7 +27,9 @@ pub fn entries_to_rerun(live: &LiveSession, outline: &[OutlineEntry]) -> Result<
     let names = analyse(live, outline);
     let notebook = notebook(outline, &names);
     let mut is_chosen: Vec<bool> = notebook.iter().map(|cell| cell.replaced && cell.revision.is_none()).collect();
-    dataflow::stale(&notebook).into_iter().for_each(|(position, _)| is_chosen[position] = true);
+    for (position, _) in dataflow::stale_with_modules(&notebook, &own_modules(live, &names)?) {
+        is_chosen[position] = true;
+    }
     let mut runs = Vec::new();
     for language in
         Language::ALL.into_iter().filter(|language| live.root.runtime.lineage(&(*language).into()).is_some())
@@ -41,6 +51,27 @@ pub fn entries_to_rerun(live: &LiveSession, outline: &[OutlineEntry]) -> Result<
         .filter(|(_, is_chosen)| *is_chosen)
         .map(|(cell, _)| cell.entry_id.clone())
         .collect())
+}
+
+/// For each imported module that lies beside the notebook, the first revision that ran with its present code.
+fn own_modules<'a>(live: &LiveSession, names: &'a [Arc<Names>]) -> Result<HashMap<&'a str, u64>> {
+    let row = live.row()?;
+    let folder = row.workspace.join(row.working_folder.unwrap_or_default());
+    let imported: HashSet<&str> =
+        names.iter().flat_map(|names| names.origins.values()).filter_map(|origin| origin.split('.').next()).collect();
+    let mut modules = HashMap::new();
+    for name in imported.into_iter().filter(|name| !name.is_empty()) {
+        let in_package = fs::read_dir(folder.join(name)).into_iter().flatten().flatten().take(PACKAGE_FILES);
+        let files = in_package.map(|file| file.path()).chain([folder.join(format!("{name}.py"))]);
+        let code = files.filter(|file| file.extension().is_some_and(|ending| ending == "py"));
+        let changes = code.filter_map(|file| file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+        // A time in the future would keep the cells stale for ever.
+        if let Some(time) = changes.map(|time| time.as_millis() as i64).filter(|time| *time <= assay_store::now()).max()
+        {
+            modules.insert(name, live.shared.store.first_revision_after(&live.id, time)?);
+        }
+    }
+    Ok(modules)
 }
 
 /// Each cell's code is analysed only once.

@@ -112,6 +112,13 @@ impl Store {
         self.read(|db| db.all(sql, (session_id, EnumText(language)), |row| Ok(row.try_into()?)))
     }
 
+    /// The revision after that of the last run that had ended by `time`.
+    pub fn first_revision_after(&self, session_id: &SessionId, time: i64) -> Result<u64> {
+        let sql = "SELECT state_revision FROM attempts WHERE session_id = ?1 AND finished_at < ?2
+            ORDER BY state_revision DESC LIMIT 1";
+        Ok(self.read(|db| db.value::<u64>(sql, (session_id, time)))?.unwrap_or(0) + 1)
+    }
+
     /// Gives a cell that has run its number for a notebook file, and returns it. As in Jupyter, the numbers start at 1
     /// in each fresh kernel, so that running a notebook again from the top gives the same ones.
     pub fn number_run(&self, cell_id: &CellId) -> Result<Option<u64>> {

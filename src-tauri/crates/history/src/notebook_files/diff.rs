@@ -2,17 +2,19 @@
 
 use std::collections::HashSet;
 
-use assay_protocol::{CellChange, CellDiff};
-use assay_store::EntryState;
-use assay_workspace::notebooks::{Comparable, SourceCell, align, moved};
+use assay_protocol::{CellChange, CellDiff, Result, SessionId};
+use assay_store::{EntryState, Store};
+use assay_workspace::notebooks::{Comparable, SourceCell, align, are_same_outputs, moved};
 
 use super::{
     Base,
     base::{comparable, text_of_entry, text_of_source},
+    save::outputs_for_file,
 };
 
 /// The notebook's cells in order, with each removed one after the cell that it followed.
-pub fn diff(old: &[SourceCell], base: &Base, entries: &[EntryState]) -> Vec<CellDiff> {
+pub fn diff(store: &Store, session_id: &SessionId, old: &[SourceCell], base: &Base) -> Result<Vec<CellDiff>> {
+    let entries = store.entry_states(session_id)?;
     let dialect = base.layout.dialect;
     let in_file = base.by_entry();
     let saved = |entry: &EntryState| in_file.get(&entry.entry_id).map(|(_, cell)| *cell);
@@ -33,9 +35,14 @@ pub fn diff(old: &[SourceCell], base: &Base, entries: &[EntryState]) -> Vec<Cell
     let mut cells: Vec<CellDiff> = removed_from(0).collect();
     for ((entry, origin), is_moved) in entries.iter().zip(&origins).zip(moved(&origins)) {
         let before = origin.map(|origin| &old[origin]);
-        let has_other_outputs = |before: &SourceCell| match saved(entry) {
-            Some(cell) if !cell.has_other_run(entry, dialect) => cell.outputs_hash != before.outputs_hash,
-            _ => dialect.holds_outputs() && (entry.run.is_some() || before.outputs_hash.is_some()),
+        let has_other_outputs = |before: &SourceCell| -> Result<bool> {
+            let is_as_saved = saved(entry)
+                .is_some_and(|cell| !cell.has_other_run(entry, dialect) && cell.outputs_hash == before.outputs_hash);
+            if is_as_saved || !dialect.holds_outputs() {
+                return Ok(false);
+            }
+            let run = entry.run.as_ref().map(|run| store.cell(session_id, run)).transpose()?;
+            Ok(!are_same_outputs(&before.outputs, &run.map(outputs_for_file).unwrap_or_default()))
         };
         cells.push(CellDiff {
             change: match before {
@@ -48,13 +55,13 @@ pub fn diff(old: &[SourceCell], base: &Base, entries: &[EntryState]) -> Vec<Cell
             language: entry.language,
             old_code: before.map(|before| before.code.clone()),
             new_code: Some(entry.code.clone()),
-            are_outputs_changed: before.is_some_and(has_other_outputs),
+            are_outputs_changed: before.map_or(Ok(false), has_other_outputs)?,
             are_tags_changed: dialect.holds_tags() && before.is_some_and(|before| before.tags != entry.tags),
             is_moved,
         });
         cells.extend(origin.iter().flat_map(|origin| removed_from(origin + 1)));
     }
-    cells
+    Ok(cells)
 }
 
 fn removed(cell: &SourceCell) -> CellDiff {

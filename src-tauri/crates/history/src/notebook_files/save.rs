@@ -2,7 +2,7 @@
 
 use std::{cell::LazyCell, path::Path, sync::Arc};
 
-use assay_protocol::{CellKind, Error, Language, NotebookFormat, Result, SessionId};
+use assay_protocol::{Cell, CellKind, Error, Language, NotebookFormat, Output, Result, SessionId, Stream};
 use assay_secrets::Mask;
 use assay_store::{EntryState, NotebookEditor, Store, transfer::entry_label};
 use assay_workspace::notebooks::{
@@ -10,6 +10,9 @@ use assay_workspace::notebooks::{
 };
 
 use super::{Base, Link, base::BaseCell};
+
+/// How the lines start that `module_reload.py` prints before a cell.
+const RELOAD_NOTICES: [&str; 2] = ["[Reloaded ", "[To get the new "];
 
 pub struct NotebookWriter<'a> {
     pub store: &'a Store,
@@ -91,8 +94,8 @@ impl NotebookWriter<'_> {
             if let Some(run) = entry.run.as_ref().filter(|_| is_jupyter && has_other_run) {
                 let run = self.store.cell(self.session_id, run)?;
                 cell.execution_count = self.store.number_run(&run.cell_id)?;
-                cell.outputs = run.outputs;
                 has_cut |= run.full_output.is_some();
+                cell.outputs = outputs_for_file(run);
                 if !cell.outputs.is_empty() {
                     has_masked |= mask.as_ref().map_err(Error::clone)?.record(&mut cell.outputs).map_err(|error| {
                         Error::invalid(format!(
@@ -149,4 +152,20 @@ impl NotebookWriter<'_> {
             _ => None,
         }
     }
+}
+
+/// A run's outputs without the worker's notices of a reloaded module, which are about the kernel and not the cell.
+pub(super) fn outputs_for_file(run: Cell) -> Vec<Output> {
+    let mut outputs = run.outputs;
+    if let Some(Output::Stream { name: Stream::Stderr, text }) = outputs.first_mut()
+        && run.state_revision.is_some()
+    {
+        let is_notice = |line: &&str| RELOAD_NOTICES.iter().any(|start| line.starts_with(start));
+        let length: usize = text.split_inclusive('\n').take_while(is_notice).map(str::len).sum();
+        text.drain(..length);
+        if text.is_empty() {
+            outputs.remove(0);
+        }
+    }
+    outputs
 }

@@ -31,7 +31,7 @@ serve <- function() {
 }
 
 take_settings <- function() {
-  names <- c("IN", "OUT", "MARKER", "INTERRUPT", "R_LIBRARY", "SANDBOX", "WRITABLE", "ORIGINALS", "FOLDER")
+  names <- c("IN", "OUT", "MARKER", "INTERRUPT", "R_LIBRARY", "SANDBOX", "WRITABLE", "ORIGINALS", "FOLDER", "SCRIPT")
   variables <- paste0("ASSAY_WORKER_", names)
   values <- `names<-`(Sys.getenv(variables), names)
   Sys.unsetenv(variables)

@@ -113,7 +113,7 @@ pub async fn list_stale(app: &App, params: ListInSession) -> Result<Page<Stale>>
     let live = app.live(&params.session_id)?;
     let page = params.page()?;
     app.read(&params.session_id, move |store, id| {
-        Ok(page.slice(crate::staleness::stale_entries(&live, &store.outline(id)?)))
+        Ok(page.slice(crate::staleness::stale_entries(&live, &store.outline(id)?)?))
     })
     .await
 }

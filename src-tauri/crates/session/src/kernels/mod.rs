@@ -14,7 +14,7 @@ use assay_versions::is_within;
 use futures_util::future::join_all;
 pub use host::{host, status};
 pub use recovery::choose_snapshot;
-pub use sandbox::{SessionSandbox, folder_variable};
+pub use sandbox::{SessionSandbox, folder_variable, script_variable};
 pub use saved_names::complete_saved_names;
 
 use crate::{

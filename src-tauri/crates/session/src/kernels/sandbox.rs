@@ -11,7 +11,7 @@ use std::{
 use assay_kernel::{Kernel, KernelProvider, LaunchOptions};
 use assay_protocol::{GenerationId, Language, Result, Scope};
 use assay_runtime::{KernelSandbox, SandboxFit};
-use assay_store::FileLock;
+use assay_store::{FileLock, SessionRow};
 use assay_versions::{KernelFiles, access_log_path};
 use assay_workspace::{FolderIdentity, Workspace};
 use async_trait::async_trait;
@@ -108,6 +108,7 @@ impl SessionSandbox {
         variables.push(("ASSAY_WORKER_ACCESS_LOG".to_owned(), self.access_log.clone().into()));
         variables.push(("ASSAY_WORKER_WORKSPACE".to_owned(), workspace.clone().into()));
         variables.extend(folder_variable(self.working_folder.as_ref()));
+        variables.extend(script_variable(&row));
         variables.extend(fork_originals::originals_variable(live)?);
         *self.cache_lock.lock() = Some(live.shared.store.lock_cache(&row.project_id)?);
         self.file_gate.set_read_only(tracking::read_only(live, &row.workspace)?);
@@ -122,6 +123,13 @@ impl SessionSandbox {
 /// Tells a worker in which folder of the workspace to run its cells.
 pub fn folder_variable(working_folder: Option<&String>) -> Option<(String, OsString)> {
     working_folder.map(|folder| ("ASSAY_WORKER_FOLDER".to_owned(), folder.into()))
+}
+
+/// Gives a worker the name of the Python script in its folder that the session is tied to, for `__file__`.
+pub fn script_variable(row: &SessionRow) -> Option<(String, OsString)> {
+    let is_script =
+        |path: &&PathBuf| path.starts_with(&row.workspace) && path.extension().is_some_and(|ending| ending == "py");
+    Some(("ASSAY_WORKER_SCRIPT".to_owned(), row.notebook_path.as_ref().filter(is_script)?.file_name()?.into()))
 }
 
 #[async_trait]

@@ -149,15 +149,17 @@ impl<'a> TiedFile<'a> {
 
     pub fn diff(self) -> Result<NotebookDiff> {
         let link = self.link()?;
-        let entries = self.live.shared.store.entry_states(&self.live.id)?;
-        let Self { path, state, .. } = self;
+        let Self { live, path, state } = self;
         drop(state);
         let committed =
             git::read_at_head(&path)?.map(|bytes| parse_notebook(&path, &bytes)).transpose().map_err(|error| {
                 Error::invalid(format!("The notebook cannot be compared with its last commit. {}", error.message))
             })?;
         let old = committed.as_ref().map_or(&[][..], |(notebook, _)| &notebook.cells);
-        Ok(NotebookDiff { is_committed: committed.is_some(), cells: notebook_files::diff(old, &link.base, &entries) })
+        Ok(NotebookDiff {
+            is_committed: committed.is_some(),
+            cells: notebook_files::diff(&live.shared.store, &live.id, old, &link.base)?,
+        })
     }
 
     fn edit(&self, edit: impl FnOnce(&NotebookEditor) -> Result<Changes>) -> Result<()> {

@@ -113,6 +113,7 @@ impl<'a> Sandbox<'a> {
             other.and_then(|other| other.ancestors().nth(2)).filter(|prefix| !self.workspace.starts_with(prefix));
         let mut variables = shared.environments.worker_variables(language, &interpreter);
         variables.extend(crate::kernels::folder_variable(working_folder));
+        variables.extend(crate::kernels::script_variable(&live.row()?));
         let cache = layout.cache(&live.row()?.project_id);
         if !matches!(shared.blocking(|_| Ok(assay_sandbox::sandbox_name())).await?, "bubblewrap" | "landlock") {
             let programs = [Some(interpreter.clone()), interpreter.canonicalize().ok()].into_iter().flatten();

@@ -24,6 +24,12 @@ pub struct NotebookCell<'a> {
 ///
 /// An input has changed if an entry above that provides it was edited, ran later, or is itself stale.
 pub fn stale(notebook: &[NotebookCell<'_>]) -> Vec<(usize, Vec<String>)> {
+    stale_with_modules(notebook, &HashMap::new())
+}
+
+/// As [`stale`], where some of the user's own Python modules may have changed too. `modules` has the first revision
+/// that had the present code of each, by its top-level name.
+pub fn stale_with_modules(notebook: &[NotebookCell<'_>], modules: &HashMap<&str, u64>) -> Vec<(usize, Vec<String>)> {
     let mut kernels: HashMap<Language, Globals<'_>> = HashMap::new();
     let mut found = Vec::new();
     for (position, entry) in notebook.iter().enumerate() {
@@ -32,17 +38,31 @@ pub fn stale(notebook: &[NotebookCell<'_>]) -> Vec<(usize, Vec<String>)> {
         }
         let globals = kernels.entry(entry.language).or_default();
         let inputs = globals.inputs(entry.names);
-        let changed: Vec<_> = (inputs.into_iter())
+        let own_imports = own_imports(entry, modules);
+        let mut changed: Vec<_> = (inputs.into_iter())
             .filter(|name| entry.revision.is_some_and(|revision| globals.changed_at(name) > revision))
             .map(str::to_owned)
             .collect();
+        let is_outdated = |changed_at: u64| entry.revision.is_some_and(|revision| changed_at > revision);
+        changed.extend(
+            own_imports.iter().filter(|(_, changed_at)| is_outdated(*changed_at)).map(|(name, _)| (*name).to_owned()),
+        );
+        changed.sort();
+        changed.dedup();
         let revision = if changed.is_empty() { entry.revision.unwrap_or(PENDING) } else { PENDING };
         globals.apply(entry.names, revision);
+        own_imports.into_iter().for_each(|(name, changed_at)| globals.bind(name, changed_at, None));
         if !changed.is_empty() {
             found.push((position, changed));
         }
     }
     found
+}
+
+/// The names that a cell imports from `modules`, each with its module's revision.
+fn own_imports<'a>(cell: &NotebookCell<'a>, modules: &HashMap<&str, u64>) -> Vec<(&'a str, u64)> {
+    let origins = cell.names.origins.iter().filter(|_| cell.language == Language::Python);
+    origins.filter_map(|(name, origin)| Some((name.as_str(), *modules.get(origin.split('.').next()?)?))).collect()
 }
 
 /// The revision of a change that is still to be run, and so is later than every run.
@@ -131,12 +151,15 @@ impl<'a> Globals<'a> {
         self.bindings.iter().filter(|(_, binding)| objects.contains(&binding.object)).map(|(name, _)| *name).collect()
     }
 
+    fn bind(&mut self, name: &'a str, revision: u64, definition: Option<&'a Definition>) {
+        self.bindings.insert(name, Binding { revision, object: self.objects.len(), definition });
+        self.objects.push(0);
+    }
+
     pub fn apply(&mut self, cell: &'a Names, revision: u64) {
         let (bound, mutated) = self.outputs(cell);
         for name in bound {
-            let binding = Binding { revision, object: self.objects.len(), definition: cell.definitions.get(name) };
-            self.objects.push(0);
-            self.bindings.insert(name, binding);
+            self.bind(name, revision, cell.definitions.get(name));
         }
         for name in &cell.imports {
             self.bindings.remove(name.as_str());

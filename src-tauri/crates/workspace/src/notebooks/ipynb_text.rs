@@ -63,8 +63,7 @@ impl CellWriter<'_> {
         let changes_outputs = is_code
             && has_outputs
             && (before.execution_count != cell.execution_count
-                || self.style.write(&SavedOutputs(&parsed.read_outputs(spellings).shown, before.execution_count), 0)
-                    != self.style.write(&SavedOutputs(&cell.outputs, cell.execution_count), 0));
+                || !are_same_outputs(&parsed.read_outputs(spellings).shown, &cell.outputs));
         let changes_language = self.foreign_language(cell) != self.foreign_language(&before);
         let changes_metadata = cell.tags != before.tags || changes_language;
         if is_version_3 && (is_retyped || changes_outputs || changes_metadata) {
@@ -139,6 +138,12 @@ impl CellWriter<'_> {
         let old_items: Vec<&str> = items.iter().map(|item| item.get()).collect();
         list_text(&respell(spellings, lines, quoted), old, &old_items, self.style, depth)
     }
+}
+
+/// Whether a file would hold the same for both, apart from their counts.
+pub fn are_same_outputs(one: &[Output], other: &[Output]) -> bool {
+    let text = |outputs| Style::ONE_LINE.write(&SavedOutputs(outputs, Some(0)), 0);
+    one.len() == other.len() && text(one) == text(other)
 }
 
 fn set_outputs(object: &mut ObjectText, cell: &SourceCell) {

@@ -27,6 +27,7 @@ pub use align::{Comparable, align, moved};
 pub use chunks::inline_switches;
 pub use draft::Draft;
 pub use file::{FileBytes, FileStamp, existing_notebook, sha256};
+pub use ipynb_text::are_same_outputs;
 pub use layout::{Dialect, Layout};
 pub use metadata::with_attachments;
 pub use read::{format_of, import_notebook, parse_notebook};

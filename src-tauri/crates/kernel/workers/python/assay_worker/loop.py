@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import os
 import sys
 
@@ -32,6 +33,9 @@ def serve() -> None:
     imports.when_imported("linecache", sources.fill_linecache)
     _put_interpreter_on_path()
     startup.record(settings.get("FOLDER"))
+    if "SCRIPT" in settings:
+        # Among the built-ins, it is neither listed as a variable nor saved with its old folder.
+        vars(builtins)["__file__"] = os.path.abspath(settings["SCRIPT"])
     channel.send({"type": "ready", "environment": _environment(), "libraries": _libraries()})
     while request := channel.next_request():
         if request["type"] == "execute":

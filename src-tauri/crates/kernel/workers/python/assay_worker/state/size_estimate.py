@@ -37,9 +37,7 @@ def _is_unchanged_since_start() -> bool:
         is_in_place = os.getcwd() == startup.folder
     except OSError:
         is_in_place = True
-    return (
-        is_in_place and not journal.calls and sys.path == startup.path and not process_state.changed_environment()
-    )
+    return is_in_place and not journal.calls and sys.path == startup.path and not process_state.changed_environment()
 
 
 def known_size(value: object) -> int | None:
