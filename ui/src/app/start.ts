@@ -14,6 +14,7 @@ import {
 import { loadSettings } from "@/entities/settings/store";
 import { followTheme } from "@/entities/settings/theme";
 import { acceptDrops, acceptOpenedFiles } from "@/features/exchange/drops/store";
+import { followStaleModules } from "@/features/notebook/stale";
 import { announce } from "@/features/sessions/notifications/announce";
 import { saveBeforeLeaving, shell, subscribe, watchNoticeClicks } from "@/shared/api/backend";
 import type { AppEvent } from "@/shared/api/bindings";
@@ -53,6 +54,7 @@ export function start() {
   followZoom();
   followWorkspace();
   followGitStatus();
+  followStaleModules();
   runInBackground(saveBeforeLeaving(flushPersisted));
   useSessions.subscribe(({ openId }, before) => {
     if (openId === before.openId) return;

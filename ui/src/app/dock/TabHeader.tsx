@@ -1,7 +1,7 @@
 // A tab's label: its icon, title and mark, and its menu.
 import type { IDockviewPanelHeaderProps } from "dockview-react";
 import { Columns2, FileText, FolderTree, Maximize2, Rows2, Save, TriangleAlert, X } from "lucide-react";
-import { useEffect, useState, type MouseEvent } from "react";
+import { useEffect, useRef, useState, type MouseEvent } from "react";
 import { openFile, pathOf } from "@/entities/file/openFile";
 import { folderOf, nameOf } from "@/entities/file/paths";
 import { revealInTree } from "@/entities/file/store";
@@ -29,6 +29,22 @@ export function TabHeader({ api }: IDockviewPanelHeaderProps) {
 
 const useNoStatus = (): TabStatus => "saved";
 
+/** Dockview scrolls to a tab only as it comes to the front, and not when its title arrives or its split narrows. */
+function keepInView(label: HTMLElement) {
+  const tab = label.closest(".dv-tab");
+  const row = label.closest(".dv-tabs-container");
+  if (!tab || !row) return;
+  const observer = new ResizeObserver(() => {
+    if (!tab.classList.contains("dv-active-tab")) return;
+    const box = tab.getBoundingClientRect();
+    const view = row.getBoundingClientRect();
+    row.scrollLeft += Math.min(box.left - view.left, Math.max(0, box.right - view.right));
+  });
+  observer.observe(tab);
+  observer.observe(row);
+  return observer;
+}
+
 function Label({ api, document }: Pick<IDockviewPanelHeaderProps, "api"> & { document: PaneDocument }) {
   const { id } = api;
   // A tab never changes its kind.
@@ -42,10 +58,26 @@ function Label({ api, document }: Pick<IDockviewPanelHeaderProps, "api"> & { doc
       return path !== undefined && other !== undefined && other !== path && nameOf(other) === nameOf(path);
     }),
   );
+  const isTextOfNotebook = useDocuments(
+    ({ tabs }) =>
+      document.kind === "file" && Object.values(tabs).some((tab) => tab.kind === "notebook" && pathOf(tab) === path),
+  );
+  const label = useRef<HTMLDivElement>(null);
+  const [group, setGroup] = useState(api.group);
+  useEffect(() => {
+    const listener = api.onDidGroupChange(() => setGroup(api.group));
+    return () => listener.dispose();
+  }, [api]);
+  useEffect(() => {
+    const observer = label.current && keepInView(label.current);
+    return () => observer?.disconnect();
+  }, [group]);
   const { menu, onContextMenu } = useContextMenu(strings.actions(title), () => <TabMenu id={id} document={document} />);
 
   const note = typeof status === "number" ? status > 0 && strings.running(status) : strings.states[status];
-  const spoken = [hasNamesake ? path : title, note].filter(Boolean).join(strings.separator);
+  const spoken = [hasNamesake ? path : title, isTextOfNotebook && strings.asText, note]
+    .filter(Boolean)
+    .join(strings.separator);
   useEffect(() => {
     api.setTitle(spoken);
   }, [api, spoken]);
@@ -58,6 +90,7 @@ function Label({ api, document }: Pick<IDockviewPanelHeaderProps, "api"> & { doc
   return (
     <>
       <div
+        ref={label}
         className="tab"
         data-status={status}
         title={[path ?? title, note].filter(Boolean).join(strings.separator)}
@@ -72,6 +105,7 @@ function Label({ api, document }: Pick<IDockviewPanelHeaderProps, "api"> & { doc
           <TriangleAlert className="tab-warning" />
         )}
         <span className="truncate">{title}</span>
+        {isTextOfNotebook && <small>{strings.asText}</small>}
         {hasNamesake && path !== undefined && <small className="truncate">{nameOf(folderOf(path))}</small>}
         {typeof status === "number" && status > 0 && <span className="tag">{status}</span>}
         {/* A tab may hold no button. From the keyboard, Delete closes it. Preventing the default stops a drag. */}

@@ -1,7 +1,7 @@
 // What the user does to tabs, by menu or by key.
 import type { DockviewApi } from "dockview-react";
 import { create } from "zustand";
-import { saveNotebook } from "@/entities/session/notebookFiles";
+import { saveWithEdits } from "@/entities/notebook/file";
 import { currentSession, openSession, runInSession } from "@/entities/session/store";
 import { findSession } from "@/entities/session/workspaces";
 import {
@@ -124,5 +124,5 @@ export function saveActiveDocument() {
   const save = saveHandlerOf(id ?? "");
   if (save || active?.kind === "file") return save?.();
   const sessionId = active?.kind === "notebook" ? active.sessionId : session?.session_id;
-  return sessionId && saveNotebook(sessionId);
+  return sessionId && saveWithEdits(sessionId);
 }

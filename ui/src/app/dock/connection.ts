@@ -2,6 +2,7 @@
 import type { AddPanelOptions, DockviewApi, DockviewGroupPanel } from "dockview-react";
 import { closeTab, useDocuments, type PaneDocument } from "@/shared/navigation/documents";
 import { useConversationPane } from "@/shared/navigation/tabs";
+import { useOpenSessionId } from "@/shared/state/shownSessions";
 import { useDockApi } from "./actions";
 import { focusTab, tabWithFocus } from "./focusing";
 import { kindOf } from "./kinds";
@@ -21,6 +22,15 @@ function holdsDocuments(group: DockviewGroupPanel): boolean {
   return group.panels.some(({ id }) => tabs[id] !== undefined && kindOf(tabs[id]).place === "main");
 }
 
+function showsOpenNotebook(group: DockviewGroupPanel): boolean {
+  const document = useDocuments.getState().tabs[group.activePanel?.id ?? ""];
+  return document?.kind === "notebook" && document.sessionId === useOpenSessionId.getState();
+}
+
+/** Help covers neither the tab in which it was asked for, nor the notebook whose kernel answers. */
+const isKeptClearOfHelp = (api: DockviewApi, group: DockviewGroupPanel) =>
+  group === api.activeGroup || showsOpenNotebook(group);
+
 function placementOf(api: DockviewApi, document: PaneDocument, isBeside: boolean): Placement {
   const groups = api.activeGroup ? [api.activeGroup, ...api.groups] : api.groups;
   if (groups.length === 0) return {};
@@ -31,7 +41,10 @@ function placementOf(api: DockviewApi, document: PaneDocument, isBeside: boolean
     return { position: { direction: isMain ? "above" : "below" }, initialHeight: Math.round(api.height * share) };
   }
   if (!isBeside) return { position: { referenceGroup } };
-  const neighbour = api.adjacentGroupInDirection(referenceGroup, "right");
+  const neighbour =
+    document.kind === "help"
+      ? api.groups.find((group) => group !== referenceGroup && holdsDocuments(group) && !isKeptClearOfHelp(api, group))
+      : api.adjacentGroupInDirection(referenceGroup, "right");
   if (neighbour) return { position: { referenceGroup: neighbour.id } };
   const direction = referenceGroup.api.width < MIN_WIDTH_FOR_COLUMNS ? "below" : "right";
   return { position: { referenceGroup, direction } };
@@ -57,8 +70,13 @@ function updatePanels(api: DockviewApi) {
   if (toReveal.length > 0) useDocuments.setState({ toReveal: [] });
   const working = toReveal.some(({ focus }) => focus) ? undefined : tabWithFocus();
   for (const [id, document] of Object.entries(tabs)) {
-    if (api.getPanel(id)) continue;
     const isBeside = toReveal.some((request) => request.id === id && request.beside);
+    const placed = api.getPanel(id);
+    if (placed) {
+      const isHiddenHelp = document.kind === "help" && placed.group.activePanel !== placed;
+      if (!isBeside || !isHiddenHelp || !isKeptClearOfHelp(api, placed.group)) continue;
+      api.removePanel(placed);
+    }
     api.addPanel({ id, component: PANE_COMPONENT, ...placementOf(api, document, isBeside) } as AddPanelOptions);
   }
   for (const panel of api.panels) if (!(panel.id in tabs)) api.removePanel(panel);

@@ -100,7 +100,7 @@ const KINDS: Kinds = {
   console: {
     Icon: () => <SquareChevronRight />,
     title: () => strings.tabs.console,
-    Pane: lazyComponent(async () => (await import("@/features/console/Console")).Console),
+    Pane: lazyComponent(async () => (await import("./ConsoleTab")).ConsoleTab),
     place: "below",
     focus: ".console-input .cm-content",
   },
@@ -113,7 +113,7 @@ const KINDS: Kinds = {
   },
   terminal: {
     Icon: () => <SquareTerminal />,
-    title: () => strings.tabs.terminal,
+    title: ({ number = 1 }) => (number > 1 ? `${strings.tabs.terminal} ${number}` : strings.tabs.terminal),
     Pane: lazyComponent(async () => (await import("@/features/terminal/TerminalPane")).TerminalPane),
     place: "below",
     focus: ".xterm textarea",

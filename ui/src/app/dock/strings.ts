@@ -19,6 +19,7 @@ export const strings = {
     missing: "no longer on disk",
   },
   running: (count: number) => `${count} running`,
+  asText: "text",
   separator: ", ",
   newTab: "Open a tab",
   actions: (title: string) => `Actions for the tab ${title}`,

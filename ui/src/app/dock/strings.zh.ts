@@ -22,6 +22,7 @@ export default translation(strings, {
     missing: "磁盘上已不存在",
   },
   running: (count) => `${count} 个正在运行`,
+  asText: "文本",
   separator: "，",
   newTab: "打开标签页",
   actions: (title) => `标签页“${title}”的操作`,

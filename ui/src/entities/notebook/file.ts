@@ -1,20 +1,24 @@
 // A notebook's file as the user sees it, typing included: whether it is saved, saving it, and settling its conflicts.
 import { useShallow } from "zustand/react/shallow";
+import { draftOf, restoreDraft, setDraft, useDraft } from "@/entities/session/drafts";
 import { saveNotebook, useNotebookFiles } from "@/entities/session/notebookFiles";
 import { call } from "@/shared/api/backend";
 import type { Entry, KeptSide, NotebookState } from "@/shared/api/bindings";
+import type { Syntax } from "./actions";
 import { codeOf, dropEdit, hasClash, rebaseEdit, saveEdits, saveEditsOrFail, useEdits, useHasEdits } from "./edits";
 import { putEntry } from "./reducer";
+import { sessionOf } from "./session";
 import { entryMirror, useEntries } from "./store";
 
 /** Null for a session that is tied to no file, or whose file has not been asked about. It loads nothing. */
 export function useSaveState(sessionId: string | null): NotebookState | null {
   const state = useNotebookFiles((files) => files[sessionId ?? ""]?.state ?? null);
   const hasEdits = useHasEdits(sessionId);
+  const hasDraft = useDraft(sessionId, "cell").trim() !== "";
   const hasConflict = useConflictIds(sessionId).length > 0;
   if (state !== "saved" && state !== "unsaved") return state;
   if (hasConflict) return "conflict";
-  return hasEdits ? "unsaved" : state;
+  return hasEdits || hasDraft ? "unsaved" : state;
 }
 
 /** The entries that were changed on both sides, from top to bottom. */
@@ -30,8 +34,24 @@ export function useConflictIds(sessionId: string | null): string[] {
   );
 }
 
-export async function saveWithEdits(sessionId: string) {
+/** Makes the text in the field under the cells a last cell, which has not run. */
+async function addDraftAsCell(session_id: string, syntax: Syntax) {
+  const code = draftOf(session_id, "cell");
+  if (code.trim() === "") return;
+  setDraft(session_id, "cell", "");
+  const kind = syntax === "markdown" ? { kind: syntax } : { language: syntax };
+  try {
+    await call("insert_cell", { session_id, code, ...kind });
+  } catch (error) {
+    restoreDraft(session_id, "cell", code);
+    throw error;
+  }
+}
+
+/** Saves all that is typed. `syntax` is that of the field under the cells, by default the notebook's language. */
+export async function saveWithEdits(sessionId: string, syntax?: Syntax) {
   await saveEditsOrFail(sessionId);
+  await addDraftAsCell(sessionId, syntax ?? sessionOf(sessionId)?.language ?? "python");
   await saveNotebook(sessionId);
 }
 

@@ -1,6 +1,7 @@
 // The scratch console: code that runs on the session's kernel, and stays out of its notebook.
 import { ChevronRight, Eraser, Square } from "lucide-react";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { useRunningAmong } from "@/entities/cell/store";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import {
   clearView,
@@ -13,12 +14,15 @@ import {
 } from "@/entities/console/store";
 import { interrupt } from "@/entities/kernel/interrupts";
 import { LANGUAGES, useKernels } from "@/entities/kernel/store";
+import { usePlaceForCards } from "@/entities/notebook/questions";
 import { submitDraft, useOpenSession } from "@/entities/session/store";
 import { titleOf } from "@/entities/session/title";
+import { Questions, useHasCards, type PermissionCard } from "@/features/notebook/CellQuestions";
 import type { Language } from "@/shared/api/bindings";
 import { IconButton } from "@/shared/design/IconButton";
 import { LongFeed, type LongFeedHandle } from "@/shared/design/LongFeed";
 import { SegmentedControl } from "@/shared/design/SegmentedControl";
+import { usePane } from "@/shared/navigation/pane";
 import { runInBackground } from "@/shared/state/notices";
 import "./console.css";
 import { ConsoleInput } from "./ConsoleInput";
@@ -27,7 +31,7 @@ import { strings } from "./strings";
 
 const ESTIMATED_ROW_PX = 52;
 
-export function Console() {
+export function Console({ PermissionCard: Card }: { PermissionCard: PermissionCard }) {
   const session = useOpenSession();
   const sessionId = session?.session_id ?? null;
   const { language = session?.language ?? "python", clearedTo, sent } = useConsole();
@@ -43,6 +47,16 @@ export function Console() {
   const feed = useRef<LongFeedHandle>(null);
   const input = useRef<{ focus: () => void }>(null);
 
+  const runningId = useRunningAmong(keys);
+  const placeId = usePlaceForCards(sessionId ?? "", usePane().isVisible ? runningId : undefined);
+  const askingId = useHasCards(sessionId ?? "") ? placeId : undefined;
+  const questions = useMemo(
+    () => (askingId ? { entryId: askingId, Card, onKeyAnswer: () => input.current?.focus() } : null),
+    [askingId, Card],
+  );
+  const target = useMemo(() => (askingId ? { key: askingId } : undefined), [askingId]);
+  const isAsking = askingId !== undefined;
+
   useLayoutEffect(() => {
     runInBackground(loadScratch(sessionId));
     return () => void loadScratch(null);
@@ -51,6 +65,11 @@ export function Console() {
   useEffect(() => {
     feed.current?.follow();
   }, [sent]);
+
+  // Going to a card stops the following, which resumes once the card is answered.
+  useEffect(() => {
+    if (!isAsking) feed.current?.follow();
+  }, [isAsking]);
 
   function run() {
     runInBackground(submitDraft("console", (id, code) => runScratch(id, language, code.trimEnd())));
@@ -71,25 +90,28 @@ export function Console() {
       {sessionId === null || shown.length === 0 ? (
         <div className="pane-empty">{(loaded || sessionId === null) && <p className="hint">{strings.empty}</p>}</div>
       ) : (
-        <LongFeed
-          key={sessionId}
-          ref={feed}
-          keys={keys}
-          estimatedRowHeight={ESTIMATED_ROW_PX}
-          onNearTop={() => shown.length === cells.length && runInBackground(loadEarlier())}
-        >
-          {(index) =>
-            shown[index] && (
-              <ScratchCell
-                sessionId={sessionId}
-                stored={shown[index]}
-                language={language}
-                isKernelBusy={isBusy}
-                isLatest={index === shown.length - 1}
-              />
-            )
-          }
-        </LongFeed>
+        <Questions value={questions}>
+          <LongFeed
+            key={sessionId}
+            ref={feed}
+            keys={keys}
+            target={target}
+            estimatedRowHeight={ESTIMATED_ROW_PX}
+            onNearTop={() => shown.length === cells.length && runInBackground(loadEarlier())}
+          >
+            {(index) =>
+              shown[index] && (
+                <ScratchCell
+                  sessionId={sessionId}
+                  stored={shown[index]}
+                  language={language}
+                  isKernelBusy={isBusy}
+                  isLatest={index === shown.length - 1}
+                />
+              )
+            }
+          </LongFeed>
+        </Questions>
       )}
       <div className="console-input">
         <ChevronRight />

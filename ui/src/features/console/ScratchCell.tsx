@@ -6,6 +6,7 @@ import { useCell } from "@/entities/cell/store";
 import { strings as cellStrings } from "@/entities/cell/strings";
 import { runInConsole } from "@/entities/console/store";
 import { CellNotes } from "@/features/notebook/CellNotes";
+import { CellQuestions } from "@/features/notebook/CellQuestions";
 import { Outputs } from "@/features/outputs/Outputs";
 import type { Cell, Language } from "@/shared/api/bindings";
 import { Code } from "@/shared/editor/Code";
@@ -35,6 +36,7 @@ export const ScratchCell = memo(function ScratchCell({ sessionId, stored, langua
         <KeepButton sessionId={sessionId} cell={cell} isCompact />
       </div>
       <Outputs cell={cell} />
+      <CellQuestions sessionId={sessionId} entryId={cell.cell_id} />
       <CellNotes cell={cell} again={again} />
     </article>
   );

@@ -11,8 +11,15 @@ export type PermissionCard = ComponentType<{
   onKeyAnswer?: () => void;
 }>;
 
-/** The entry that has a question now, and how its cards are drawn. */
-export const Questions = createContext<{ entryId: string; Card: PermissionCard } | null>(null);
+interface Asking {
+  /** The entry, or the console's cell, that has a question now. */
+  entryId: string;
+  Card: PermissionCard;
+  /** By default the entry is selected. */
+  onKeyAnswer?: () => void;
+}
+
+export const Questions = createContext<Asking | null>(null);
 
 export function useIsAsking(entryId: string, cellId: string): boolean {
   const wantsInput = useRequests(({ open }) =>
@@ -40,7 +47,7 @@ export function CellQuestions({ sessionId, entryId }: { sessionId: string; entry
             <questions.Card
               key={request.request_id}
               request={request}
-              onKeyAnswer={() => setSelection(sessionId, { id: entryId })}
+              onKeyAnswer={questions.onKeyAnswer ?? (() => setSelection(sessionId, { id: entryId }))}
             />
           ),
       )}

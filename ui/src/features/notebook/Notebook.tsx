@@ -22,6 +22,7 @@ import { FileNotices } from "./file/FileNotices";
 import { FindBar } from "./find/FindBar";
 import "./notebook.css";
 import { Outline } from "./Outline";
+import { placeIn, rememberPlace } from "./places";
 import { Prompt } from "./Prompt";
 import { RunNotice, WaitingNotice } from "./RunNotices";
 import { strings } from "./strings";
@@ -66,7 +67,8 @@ function NotebookPane({ Card }: { Card?: PermissionCard }) {
   const askingId = useHasCards(sessionId ?? "") ? runningId : undefined;
   const questions = useMemo(() => (askingId && Card ? { entryId: askingId, Card } : null), [askingId, Card]);
 
-  usePaneSave(() => sessionId !== null && saveWithEdits(sessionId));
+  const save = () => sessionId !== null && runInBackground(saveWithEdits(sessionId, syntax));
+  usePaneSave(save);
   useEffect(() => {
     if (sessionId === null || isWhole) return;
     const cancel = loadWholeNotebookSoon(sessionId);
@@ -79,12 +81,12 @@ function NotebookPane({ Card }: { Card?: PermissionCard }) {
 
   return (
     <section className="pane notebook" aria-label={strings.pane}>
-      <Toolbar sessionId={sessionId} language={syntax === "markdown" ? ownLanguage : syntax} />
+      <Toolbar sessionId={sessionId} language={syntax === "markdown" ? ownLanguage : syntax} onSave={save} />
       <KernelNotices />
       {sessionId !== null && (
         <>
           <FindBar sessionId={sessionId} />
-          <FileNotices sessionId={sessionId} />
+          <FileNotices sessionId={sessionId} onSave={save} />
           <DeletedRun sessionId={sessionId} />
           <RunNotice sessionId={sessionId} />
         </>
@@ -115,6 +117,8 @@ function Cells({ sessionId, feed }: { sessionId: string; feed: RefObject<LongFee
   // A change within a cell renders only its row.
   const ids = useEntries(useShallow(({ entries }) => entries.map((entry) => entry.entry_id)));
   const startsAtTop = useEntries((state) => state.startsAtTop);
+  const isWhole = useEntries(({ next }) => next === null);
+  const isFile = Boolean(useSession()?.notebook_path);
   const selection = useSelection();
   const [from, to] = selectedRange(ids, selection);
   const { target } = pagerOf(sessionId).revealer.useTarget();
@@ -125,6 +129,9 @@ function Cells({ sessionId, feed }: { sessionId: string; feed: RefObject<LongFee
         keys={ids}
         estimatedRowHeight={ESTIMATED_ENTRY_PX}
         fromTop={startsAtTop}
+        hasMoreBelow={startsAtTop && !isWhole}
+        startKey={isFile ? placeIn(sessionId) : undefined}
+        onTopRow={(entryId) => isFile && rememberPlace(sessionId, entryId)}
         pinnedKey={selection.id}
         target={target}
         // The whole notebook is on its way already.

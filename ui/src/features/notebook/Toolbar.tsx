@@ -36,7 +36,13 @@ import { useStaleCount } from "./stale";
 import { strings } from "./strings";
 import { toggleOption, useOption } from "./view";
 
-export function Toolbar({ sessionId, language }: { sessionId: string | null; language: Language }) {
+interface Props {
+  sessionId: string | null;
+  language: Language;
+  onSave: () => void;
+}
+
+export function Toolbar({ sessionId, language, onSave }: Props) {
   const isEmpty = useEntries(({ entries }) => entries.length === 0);
   const hasEditedRuns = useEntries(({ entries }) =>
     entries.some(({ earlier_cell_id, activity }) => earlier_cell_id !== null && activity === "idle"),
@@ -49,16 +55,21 @@ export function Toolbar({ sessionId, language }: { sessionId: string | null; lan
     <header className="pane-header">
       <KernelBar wanted={language} />
       <span className="spacer" />
-      {sessionId !== null && <SaveState sessionId={sessionId} />}
+      {sessionId !== null && <SaveState sessionId={sessionId} onSave={onSave} />}
       {hasStale && (
         <button className="button quiet small run-stale" title={strings.runStale} onClick={start(runStale)}>
           <RefreshCw />
           <span>{strings.runStaleShort}</span>
         </button>
       )}
-      <button className="button quiet small run-all" disabled={isEmpty} onClick={start((id) => runIn(id, null))}>
+      <button
+        className="button quiet small run-all"
+        title={strings.runAll}
+        disabled={isEmpty}
+        onClick={start((id) => runIn(id, null))}
+      >
         <ChevronsRight />
-        {strings.runAll}
+        <span>{strings.runAll}</span>
       </button>
       <IconButton
         className="icon-button optional"

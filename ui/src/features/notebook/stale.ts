@@ -1,4 +1,5 @@
-// Which entries read variables that have changed since they ran.
+// Which entries read variables or modules that have changed since they ran.
+import { useWorkspace } from "@/entities/file/store";
 import { call } from "@/shared/api/backend";
 import { everyItem } from "@/shared/api/pages";
 import { unlessGone } from "@/shared/api/refusal";
@@ -8,6 +9,8 @@ import { sessionMirror } from "@/shared/state/sessionMirror";
 import { isShown } from "@/shared/state/shownSessions";
 
 const DELAY_MS = 300;
+/** Longer than the delay, so that a folder which keeps changing does not put off the request for ever. */
+const FILES_INTERVAL_MS = 800;
 const CHANGES = new Set([
   "notebook_entry_changed",
   "notebook_entry_deleted",
@@ -39,6 +42,18 @@ function loadSoon(sessionId: string): void {
     sessionId,
     window.setTimeout(() => runInBackground(load(sessionId)), DELAY_MS),
   );
+}
+
+/** A cell is also stale once a module that it uses has changed on disk. */
+export function followStaleModules() {
+  let timer: number | undefined;
+  // The listing is read again after every change to a file, and when the window gets the focus.
+  useWorkspace.subscribe(() => {
+    timer ??= window.setTimeout(() => {
+      timer = undefined;
+      for (const sessionId of timers.keys()) if (isShown(sessionId)) loadSoon(sessionId);
+    }, FILES_INTERVAL_MS);
+  });
 }
 
 export const stale: SessionFollower = {

@@ -25,6 +25,12 @@ interface Props {
   /** The assumed height of a row that has not been rendered yet, in pixels. */
   estimatedRowHeight: number;
   fromTop?: boolean;
+  /** Whether rows are still being loaded below the last. */
+  hasMoreBelow?: boolean;
+  /** The row to start at. Only its first value counts. */
+  startKey?: string;
+  /** Gets the row at the top of the view, or null at the top of the list. */
+  onTopRow?: (key: string | null) => void;
   /** The key of a row that stays mounted wherever the list is scrolled. */
   pinnedKey?: string | null;
   /** The row to scroll to and highlight. A new object triggers that again. */
@@ -36,9 +42,14 @@ interface Props {
 const HIGHLIGHT_MS = 4000;
 const INITIAL_VIEW_STATE: ViewState = { renderedKeys: [], isAwayFromEnd: false, nearTop: false };
 const isSameViewState = (a: ViewState, b: ViewState) =>
-  a.isAwayFromEnd === b.isAwayFromEnd && a.nearTop === b.nearTop && a.renderedKeys.join() === b.renderedKeys.join();
+  a.isAwayFromEnd === b.isAwayFromEnd &&
+  a.nearTop === b.nearTop &&
+  a.topKey === b.topKey &&
+  a.renderedKeys.join() === b.renderedKeys.join();
 
-export function LongFeed({ ref, keys, estimatedRowHeight, fromTop, pinnedKey, target, onNearTop, children }: Props) {
+export function LongFeed({ ref, keys, estimatedRowHeight, fromTop, pinnedKey, target, children, ...props }: Props) {
+  const { hasMoreBelow = false, onTopRow, onNearTop } = props;
+  const [startKey] = useState(props.startKey);
   const viewport = useRef<HTMLDivElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const scroller = useRef<Scroller>(null);
@@ -58,9 +69,9 @@ export function LongFeed({ ref, keys, estimatedRowHeight, fromTop, pinnedKey, ta
 
   useLayoutEffect(() => {
     if (!viewport.current || !list.current) return;
-    scroller.current ??= new Scroller(viewport.current, list.current, estimatedRowHeight, !fromTop);
-    scroller.current.setKeys(keys);
-  }, [keys, estimatedRowHeight, fromTop]);
+    scroller.current ??= new Scroller(viewport.current, list.current, estimatedRowHeight, !fromTop, startKey);
+    scroller.current.setKeys(keys, hasMoreBelow);
+  }, [keys, estimatedRowHeight, fromTop, startKey, hasMoreBelow]);
 
   useLayoutEffect(() => {
     if (target) scroller.current?.goTo(target.key);
@@ -85,6 +96,11 @@ export function LongFeed({ ref, keys, estimatedRowHeight, fromTop, pinnedKey, ta
   useEffect(() => {
     if (viewState.nearTop) readEarlier();
   }, [viewState.nearTop, keys]);
+
+  const reportTopRow = useEffectEvent((key: string | null) => onTopRow?.(key));
+  useEffect(() => {
+    if (viewState.topKey !== undefined) reportTopRow(viewState.topKey);
+  }, [viewState.topKey]);
 
   const [faded, setFaded] = useState<Props["target"]>();
   useEffect(() => {

@@ -13,6 +13,8 @@ export interface ViewState {
   renderedKeys: string[];
   isAwayFromEnd: boolean;
   nearTop: boolean;
+  /** The row at the top of the view. Null at the top of the list, and undefined until the starting row has come. */
+  topKey?: string | null;
 }
 
 /** Rows stay in normal flow. Their top margins take up the space of the rows that are not rendered. */
@@ -26,6 +28,7 @@ export class Scroller {
   /** The last scroll position as the browser rounded it, and unrounded so that rounding errors do not add up. */
   private lastScrollTop = 0;
   private exactScrollTop = 0;
+  private hasMoreBelow = false;
   private hidden = false;
   private viewHeight = 0;
 
@@ -34,19 +37,25 @@ export class Scroller {
     private readonly list: HTMLElement,
     private readonly estimatedRowHeight: number,
     private following: boolean,
+    /** The row to start at once it is in the list, unless the view has been moved by then. */
+    private startKey?: string,
   ) {}
 
-  setKeys(keys: string[]) {
+  /** While more rows are loading below, the end of the list is not yet an end that scrolling sticks to. */
+  setKeys(keys: string[], hasMoreBelow: boolean) {
+    this.hasMoreBelow = hasMoreBelow;
     this.keys = keys;
   }
 
   follow(following: boolean) {
     this.lastScrollTop = this.exactScrollTop = this.view.scrollTop;
     this.following = following;
+    if (following) this.startKey = undefined;
   }
 
   goTo(key: string) {
     this.targetKey = key;
+    this.startKey = undefined;
   }
 
   /** The row that the user last interacted with stays mounted, so it keeps its focus and state. */
@@ -66,7 +75,8 @@ export class Scroller {
     const origin = this.list.offsetTop;
     const topOf = (key: string | undefined) => (key === undefined ? undefined : tops[this.keys.indexOf(key)]);
 
-    const targetTop = topOf(this.targetKey);
+    const targetTop = topOf(this.targetKey ?? this.startKey);
+    if (targetTop !== undefined || !this.hasMoreBelow) this.startKey = undefined;
     const anchorTop = topOf(this.anchor?.key);
     if (targetTop !== undefined) {
       this.exactScrollTop = origin + targetTop - TARGET_GAP_PX;
@@ -92,7 +102,9 @@ export class Scroller {
       visible.find((rowKey) => this.heights.has(rowKey)) ??
       visible[0];
     this.anchor = key === undefined ? undefined : { key, top: topOf(key) ?? 0 };
+    const topKey = from > 0 ? this.keys.find((_, at) => (tops[at + 1] ?? 0) > from + TARGET_GAP_PX + 1) : null;
     return {
+      topKey: this.startKey === undefined ? topKey : undefined,
       renderedKeys: this.activeKey === undefined ? within(MARGIN_PX) : [...within(MARGIN_PX), this.activeKey],
       isAwayFromEnd: !this.following && end - this.exactScrollTop > NEAR_END_PX,
       nearTop: from < NEAR_TOP_PX,
@@ -111,7 +123,8 @@ export class Scroller {
     this.viewHeight = clientHeight;
     if (!byUser) return;
     this.exactScrollTop = scrollTop;
-    this.following = moved > 0 && (this.following || distanceToEnd <= NEAR_END_PX);
+    this.startKey = undefined;
+    this.following = moved > 0 && (this.following || (distanceToEnd <= NEAR_END_PX && !this.hasMoreBelow));
   }
 
   /** Returns the top of each row, followed by the bottom of the last. */

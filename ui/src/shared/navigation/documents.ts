@@ -28,7 +28,7 @@ export type ToolName = "variables" | "timeline" | "agents" | "jobs" | "console" 
 export type PaneDocument =
   | { kind: "notebook"; sessionId: string | null }
   | FileDocument
-  | { kind: "terminal"; id?: string }
+  | { kind: "terminal"; id?: string; number?: number }
   | { [Name in ToolName]: { kind: Name } }[ToolName];
 
 export interface OpenOptions {
@@ -62,9 +62,16 @@ export function findTab(matches: (document: PaneDocument) => boolean): string | 
   return Object.entries(useDocuments.getState().tabs).find(([, document]) => matches(document))?.[0];
 }
 
+/** The lowest number that no open terminal has. */
+function freeTerminalNumber(): number {
+  let number = 1;
+  while (findTab((tab) => tab.kind === "terminal" && (tab.number ?? 1) === number) !== undefined) number++;
+  return number;
+}
+
 /** Shows the document in the tab that has it, or else in a new one. */
 export function openDocument(wanted: PaneDocument, options: OpenOptions = {}) {
-  const document = wanted.kind === "terminal" ? { ...wanted, id: wanted.id ?? newId() } : wanted;
+  const document = wanted.kind === "terminal" ? { id: newId(), number: freeTerminalNumber(), ...wanted } : wanted;
   const id = findTab((other) => keyOf(other) === keyOf(document)) ?? newId();
   useDocuments.setState(({ tabs, toReveal }) => ({
     tabs: { ...tabs, [id]: document },

@@ -1,6 +1,6 @@
 // What keeps a notebook's file from being saved, each with a way on.
 import { openFile, textFallback } from "@/entities/file/openFile";
-import { saveWithEdits, useConflictIds } from "@/entities/notebook/file";
+import { useConflictIds } from "@/entities/notebook/file";
 import { scrollToEntry } from "@/entities/notebook/store";
 import { saveNotebookAs, useNotebookFile } from "@/entities/session/notebookFiles";
 import type { NotebookFile } from "@/shared/api/bindings";
@@ -8,7 +8,12 @@ import { Callout } from "@/shared/design/Callout";
 import { runInBackground } from "@/shared/state/notices";
 import { strings } from "./strings";
 
-export function FileNotices({ sessionId }: { sessionId: string }) {
+interface Props {
+  sessionId: string;
+  onSave: () => void;
+}
+
+export function FileNotices({ sessionId, onSave }: Props) {
   const file = useNotebookFile(sessionId);
   const conflictIds = useConflictIds(sessionId);
   const [first] = conflictIds;
@@ -20,7 +25,7 @@ export function FileNotices({ sessionId }: { sessionId: string }) {
   );
   return (
     <>
-      <Problem sessionId={sessionId} file={file} />
+      <Problem sessionId={sessionId} file={file} onSave={onSave} />
       {show && (
         <Callout tone="warning" action={show}>
           {strings.conflicts(conflictIds.length)}
@@ -30,9 +35,9 @@ export function FileNotices({ sessionId }: { sessionId: string }) {
   );
 }
 
-function Problem({ sessionId, file: { path, state, problem } }: { sessionId: string; file: NotebookFile }) {
+function Problem({ sessionId, file: { path, state, problem }, onSave }: Props & { file: NotebookFile }) {
   const save = (label: string) => (
-    <button className="button small" onClick={() => runInBackground(saveWithEdits(sessionId))}>
+    <button className="button small" onClick={onSave}>
       {label}
     </button>
   );

@@ -1,7 +1,6 @@
 // Whether the notebook's file is saved. A click saves it now.
 import { Check, CircleDot, TriangleAlert } from "lucide-react";
-import { saveWithEdits, useSaveState } from "@/entities/notebook/file";
-import { runInBackground } from "@/shared/state/notices";
+import { useSaveState } from "@/entities/notebook/file";
 import "./file.css";
 import { strings } from "./strings";
 
@@ -13,17 +12,12 @@ const ICONS = {
   missing: TriangleAlert,
 };
 
-export function SaveState({ sessionId }: { sessionId: string }) {
+export function SaveState({ sessionId, onSave }: { sessionId: string; onSave: () => void }) {
   const state = useSaveState(sessionId);
   if (state === null) return null;
   const Icon = ICONS[state];
   return (
-    <button
-      className="button quiet small save-state"
-      data-state={state}
-      title={strings.saveHint}
-      onClick={() => runInBackground(saveWithEdits(sessionId))}
-    >
+    <button className="button quiet small save-state" data-state={state} title={strings.saveHint} onClick={onSave}>
       <Icon />
       <span>{strings.states[state]}</span>
     </button>
