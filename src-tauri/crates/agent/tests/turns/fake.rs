@@ -365,7 +365,7 @@ impl World for FakeWorld {
         };
         let cell = json!({
             "cell_id": "cell", "kind": "code", "language": language, "code": code, "origin": "agent", "status": status,
-            "outputs": [], "created_at": 0,
+            "outputs": [], "is_scratch": false, "created_at": 0,
         });
         let cell: Cell = serde_json::from_value(cell).unwrap();
         Ok(CellResult { cell, is_in_new_kernel: false, submitted: None })
