@@ -39,8 +39,7 @@ function RunsFrom({ cursor, ...props }: Props & { cursor: string | null }) {
   const { sessionId, entryId } = props;
   const [wantsMore, setWantsMore] = useState(false);
   const read = useCallback(
-    () =>
-      call("list_runs", { session_id: sessionId, entry_id: entryId, cursor, limit: RUNS_PER_PAGE }),
+    () => call("list_runs", { session_id: sessionId, entry_id: entryId, cursor, limit: RUNS_PER_PAGE }),
     [sessionId, entryId, cursor],
   );
   const { value: page, failure } = useFetched(read, null);
