@@ -28,7 +28,8 @@ function onKeyDown({ key, target }: KeyboardEvent) {
 export function Dock() {
   const [api, setApi] = useState<DockviewApi>();
   useLayoutEffect(() => {
-    if (api) return connectDock(api);
+    const disconnect = api && connectDock(api);
+    return () => disconnect?.();
   }, [api]);
   return (
     <div className="dock" onKeyDown={onKeyDown}>

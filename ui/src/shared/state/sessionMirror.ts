@@ -13,7 +13,7 @@ import { isShown, showOpenSession, watchShownSessions } from "./shownSessions";
 export function sessionMirror<State>(
   empty: State,
   reduce: (state: State, event: AppEvent) => State,
-  start: (sessionId: string) => Promise<unknown> | void,
+  start: (sessionId: string) => unknown,
 ) {
   const use = sessionStore(empty);
   /** For each call in flight, its session and the events since it was sent. */

@@ -55,6 +55,10 @@ export function useSessionId(): string | null {
 
 /** Makes the views inside it show this session, and keeps the session loaded meanwhile. */
 export function SessionScope({ sessionId, children }: { sessionId: string | null; children: ReactNode }) {
-  useLayoutEffect(() => (sessionId === null ? undefined : showSession(sessionId)), [sessionId]);
+  useLayoutEffect(() => {
+    if (sessionId === null) return;
+    const hide = showSession(sessionId);
+    return () => hide();
+  }, [sessionId]);
   return <SessionContext value={sessionId}>{children}</SessionContext>;
 }

@@ -31,8 +31,9 @@ export function chooseResults(turn: Turn, cells: Cell[], versions: Artifact[], c
     const paths = addresses.map((address) => workspacePath(address, folder));
     // A file that the turn never wrote, which a model may well name, does not stand for its results.
     const named = images.filter(({ path }) => paths.includes(path));
-    if (named.length > 0)
+    if (named.length > 0) {
       return { folder, figures: [], others: [], pictured: named.map(({ path }) => figureName(path)) };
+    }
   }
 
   const ran = cells.filter((cell) => cell.status !== "error");

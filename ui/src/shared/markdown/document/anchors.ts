@@ -8,7 +8,8 @@ const keyOf = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""
 /** A rehype plugin. It leaves no `id` or `name`, which could take the place of one of the app's own. */
 export const rehypeAnchors = () => (tree: Root) => {
   for (const element of elementsOf(tree)) {
-    const { id, name, ariaDescribedBy: _, ...others } = element.properties;
+    const { id, name, ...others } = element.properties;
+    delete others.ariaDescribedBy;
     const heading = /^h[1-6]$/.test(element.tagName) ? textOf(element) : undefined;
     const keys = [id, name, heading].flatMap((text) => (typeof text === "string" ? [keyOf(text)] : []));
     element.properties = keys.length > 0 ? { ...others, dataAnchor: keys.join(" ") } : others;

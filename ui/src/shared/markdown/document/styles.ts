@@ -37,7 +37,10 @@ function restyle(parent: Root | Element, isOnOwnBackground: boolean) {
   for (const element of parent.children) {
     if (element.type !== "element") continue;
     const styles = allowedStyles(element);
-    const { style: _style, color: _color, bgColor: _bgColor, ...properties } = element.properties;
+    const properties = { ...element.properties };
+    delete properties.style;
+    delete properties.color;
+    delete properties.bgColor;
     // Authors chose their colours for a white page. With these marks, `document.css` keeps them legible in both themes.
     const background = styles.get("background-color") ?? "";
     const colour = styles.get("color");
