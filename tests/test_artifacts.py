@@ -137,6 +137,7 @@ def test_what_is_written_after_the_queue_overflows_is_still_kept(session):
 @pytest.mark.skipif(sys.platform == "win32", reason="it makes links and a FIFO")
 def test_links_pipes_caches_and_environments_have_no_versions(session, home, tmp_path):
     (tmp_path / "secret").write_text("outside")
+    session.app.allow = True  # A new repository needs a yes.
     session.prints(
         f"import os\nos.symlink({str(tmp_path / 'secret')!r}, 'link'); os.symlink({str(tmp_path)!r}, 'folder')\n"
         "os.mkfifo('pipe')\nos.system('mkdir .git env __pycache__; touch .git/x env/pyvenv.cfg env/x __pycache__/x')\n"

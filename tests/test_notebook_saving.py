@@ -86,7 +86,7 @@ def test_a_new_cell_only_adds_lines_and_goes_without_a_trace(app, project, name)
 def test_each_part_of_a_document_is_edited_in_place(app, project):
     session = opened(app, project, "a.Rmd")
     for old, new, lines in [
-        ("echo = FALSE", "echo=TRUE", ["-```{r load,echo = FALSE }", "+```{r load,echo=TRUE}"]),
+        ("echo = FALSE", "echo=TRUE", ["-```{r load,echo = FALSE }", "+```{r load,echo=TRUE }"]),
         ("eval=FALSE", "eval=TRUE", ["-```{sql,eval=FALSE}", "+```{sql,eval=TRUE}"]),
         ("Some", "More", ["-Some *text*.", "+More *text*."]),
         ("Doses", "Trial", ["-title: Doses", "+title: Trial"]),

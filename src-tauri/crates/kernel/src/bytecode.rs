@@ -47,7 +47,7 @@ pub async fn compile(launch: Launch, folder: PathBuf) {
     let program = Program {
         path: interpreter,
         // Without `site` and the user's variables, nothing of the workspace or of an environment is imported.
-        arguments: ["-I", "-S", "-B", "-m", "compileall", "-q", "python/assay_worker"].map(Into::into).into(),
+        arguments: ["-I", "-S", "-B", "-c", include_str!("bytecode.py")].map(Into::into).into(),
         variables: Vec::new(),
         folder: folder.clone(),
         launcher: launch.launcher,
