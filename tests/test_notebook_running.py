@@ -61,7 +61,8 @@ def test_a_helper_module_still_works_tomorrow_when_one_of_its_classes_could_not_
 @needs_r
 def test_a_document_runs_as_knitr_would_and_gains_nothing(app, project):
     (project / "_quarto.yml").write_text("execute:\n  error: true\n")
-    text = "```{r}\ncat(basename(getwd()))\nstop('allowed')\n```\n\n`r knitr::knit_exit()`\n\n```{r}\nunlink('a.qmd')\n```\n"
+    text = "```{r}\ncat(basename(getwd()))\nstop('allowed')\n```\n\n"
+    text += "`r knitr::knit_exit()`\n\n```{r}\nunlink('a.qmd')\n```\n"
     (project / "notebooks/a.qmd").write_text(text)
     session = Tied(app, project / "notebooks/a.qmd", workspace=str(project))
     ran = session.call("run_cells")

@@ -25,9 +25,11 @@ OLD = {"cell_type": "code", "input": ["x = 1\n", "y"], "language": "python", "ou
 VERSION_3 = {"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "heading", "level": 2, "source": ["Aim"]}, OLD]}]}
 RMD = (
     "\n---\ntitle: Doses\n---\nSome *text*.  \n\n\n```{r load,echo = FALSE }\n\nx = 1\ny <- 2  \n\n```\n"
-    "- item\n\n  ````{r}\n  #| label: fit\n  z <- 3\n\n  w <- 4\n  ````\n\n```{sql,eval=FALSE}\nselect 1\n```\n\n```{r}\n```"
+    "- item\n\n  ````{r}\n  #| label: fit\n  z <- 3\n\n  w <- 4\n  ````\n\n"
+    "```{sql,eval=FALSE}\nselect 1\n```\n\n```{r}\n```"
 )
-SCRIPT = '# ---\n# jupyter:\n#   a: b\n# ---\n\nimport os\n\n\n#%% Load tags=["k"]\n\nx = 1 # é\n\n\n# %% [markdown]\n#Notes\n# more\n# %%\n'
+SCRIPT = "# ---\n# jupyter:\n#   a: b\n# ---\n\nimport os\n\n\n"
+SCRIPT += '#%% Load tags=["k"]\n\nx = 1 # é\n\n\n# %% [markdown]\n#Notes\n# more\n# %%\n'
 FILES = {
     "tabs.ipynb": json.dumps(ODD, indent="\t").encode(),
     "escapes.ipynb": json.dumps(ODD, indent=2).replace("<", "\\u003c").encode() + b"\n\n",

@@ -54,8 +54,8 @@ def test_commands_run_once_from_keys_menus_and_the_palette(window: DesktopWindow
         window.has_focus(pane)
     window.press("x", "y", "ctrl+a", "ctrl+c", "End", "ctrl+v")
     window.wait(lambda: window.find(QUESTION).prop("value") == "xyxy", "one paste")
-    # Edit > Paste
-    window.press("F10", "Right", *["Down"] * 5, "Return")
+    # Edit > Paste. GTK only sometimes selects the first item of a menu that it opens, so Home does.
+    window.press("F10", "Right", "Down", "Down", "Home", *["Down"] * 4, "Return")
     window.wait(lambda: window.find(QUESTION).prop("value") == "xyxyxy", "a paste from the menu")
 
     window.press("ctrl+3", "q")
