@@ -1,6 +1,6 @@
 //! Reads a Jupyter notebook of version 3 or 4. Fields that Assay does not use are not validated.
 
-use std::{borrow::Cow, collections::HashSet, ops::ControlFlow};
+use std::{borrow::Cow, collections::HashSet, ops::ControlFlow, panic::resume_unwind, thread};
 
 use assay_protocol::{CellKind, Language, json, limits};
 use serde::Deserialize;
@@ -16,6 +16,8 @@ use super::{
 };
 use crate::line_ends::as_line_feeds;
 
+/// The cells of a larger file are read on two threads, since its first screen waits for them all.
+const PARALLEL_BYTES: usize = limits::MIB;
 /// The `extras` of an empty cell of an unknown type.
 const UNKNOWN_CELL: &str = "{}";
 
@@ -118,23 +120,45 @@ pub(super) fn parse(text: &str) -> Result<(SourceNotebook, Layout), String> {
     }
     let mut ids = HashSet::new();
     let mut losses = Losses::default();
-    for (number, item) in (1..).zip(items) {
+    let cells = in_halves(&items, text.len() > PARALLEL_BYTES, |item| read_cell(item, spellings, language));
+    for ((number, item), cell) in (1..).zip(items).zip(cells) {
         let damage = |what: &str| format!("cell {number}, at line {}, {what}. Mend it in an editor", line_of(item));
-        let cell = Cell::parse(item.get()).ok_or_else(|| damage("is not an object"))?;
-        let mut source = cell.read(spellings, language).ok_or_else(|| damage("has a source that is not text"))?;
+        let (cell, mut source, unknown_outputs) = cell.map_err(damage)?;
         source.id = value::<String>(cell.id).filter(|id| is_cell_id(id) && ids.insert(id.clone()));
         losses.ids += usize::from(cell.id.is_some() && source.id.is_none());
         losses.cell_types += usize::from(!cell.has_known_type());
-        if source.kind == CellKind::Code {
-            let outputs = cell.read_outputs(spellings);
-            losses.outputs += outputs.unknown;
-            source.outputs = outputs.shown;
-            source.full_output = outputs.full_text;
-        }
+        losses.outputs += unknown_outputs;
         read.cells.push(source);
     }
     read.notes = losses.notes();
     Ok((read, layout))
+}
+
+/// Also returns how many of its outputs are of an unknown type. An error says what is wrong with it.
+fn read_cell<'a>(
+    item: &'a RawValue,
+    spellings: Spellings,
+    language: Language,
+) -> Result<(Cell<'a>, SourceCell, usize), &'static str> {
+    let cell = Cell::parse(item.get()).ok_or("is not an object")?;
+    let source = cell.read(spellings, language).ok_or("has a source that is not text")?;
+    let outputs = if source.kind == CellKind::Code { cell.read_outputs(spellings) } else { Default::default() };
+    Ok((cell, SourceCell { outputs: outputs.shown, full_output: outputs.full_text, ..source }, outputs.unknown))
+}
+
+/// Maps the items in order. If `is_large`, a second thread takes half of them.
+fn in_halves<T: Copy + Sync, R: Send>(items: &[T], is_large: bool, read: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let read_all = |items: &[T]| items.iter().map(|item| read(*item)).collect::<Vec<_>>();
+    if !is_large {
+        return read_all(items);
+    }
+    let (first, second) = items.split_at(items.len() / 2);
+    thread::scope(|scope| {
+        let second = scope.spawn(|| read_all(second));
+        let mut all = read_all(first);
+        all.extend(second.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        all
+    })
 }
 
 /// Leaves out the empty cells of an unknown type, which an import could only show as blanks.
