@@ -6,16 +6,14 @@ import pytest
 from nbformat import v4
 
 from harness.client import refused, stream, until
-from harness.tied import Tied, read_notebook, sources, write_notebook
+from harness.tied import Tied, read_notebook, sources, without_autosave, write_notebook
 
 A, B, C = "a = load(1)", "b = fit(a, 2)", "c = plot(b, 3)"
 
 
 @pytest.fixture
 def app(launch):
-    app = launch()
-    app.call("update_settings", autosave=False)
-    return app
+    return without_autosave(launch())
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from nbformat import v4
 
 from harness.client import refused, stream, until
-from harness.tied import Tied, changed_lines, read_notebook, sources, write_notebook
+from harness.tied import Tied, changed_lines, read_notebook, sources, without_autosave, write_notebook
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 ODD = {
@@ -47,9 +47,7 @@ FILES = {
 
 @pytest.fixture
 def app(launch):
-    app = launch()
-    app.call("update_settings", autosave=False)
-    return app
+    return without_autosave(launch())
 
 
 @pytest.fixture

@@ -40,6 +40,11 @@ def changed_lines(old: bytes, new: bytes) -> list[str]:
     return [line[0] + line[1:].strip() for line in list(lines)[2:] if line[0] in "+-"]
 
 
+def without_autosave(app: App) -> App:
+    app.call("update_settings", autosave=False)
+    return app
+
+
 class Tied(Session):
     def __init__(self, app: App, path: Path, **params: Any) -> None:
         super().__init__(app, app.call("open_notebook", path=str(path), **params))

@@ -116,10 +116,7 @@ impl LiveSession {
             children: Children::default(),
             replays: Default::default(),
             file_work: FileWork::default(),
-            notebook_file: NotebookFileWork {
-                needs_follower: row.notebook_path.is_some().into(),
-                ..Default::default()
-            },
+            notebook_file: NotebookFileWork { is_tied: row.notebook_path.is_some().into(), ..Default::default() },
             tracking: Tracking::default(),
             secrets: Default::default(),
             recent_spans: RecentSpans::default(),

@@ -2,13 +2,13 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
-use pulldown_cmark::{Event, Tag};
+use pulldown_cmark::Event;
 use pulldown_latex::config::DisplayMode;
 use regex::{Captures, Regex};
 
 use super::{
     markup::{escaped, is_harmless, sanitised_document},
-    prose::{self, Images, formula, parser, with_dollars},
+    prose::{self, Images, formula, parser, verbatim_spans, with_dollars},
 };
 
 static ENVIRONMENT_START: LazyLock<Regex> =
@@ -53,11 +53,7 @@ fn with_environments_as_maths(markdown: &str) -> Cow<'_, str> {
     if !markdown.contains("\\begin{") {
         return markdown.into();
     }
-    let is_verbatim = |event: &Event| {
-        matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)) | Event::InlineMath(_) | Event::DisplayMath(_))
-    };
-    let verbatim = parser(markdown).into_offset_iter().filter(|(event, _)| is_verbatim(event));
-    let mut verbatim = verbatim.map(|(_, span)| span).peekable();
+    let mut verbatim = verbatim_spans(markdown).peekable();
     let mut text = String::new();
     let mut copied = 0;
     for found in ENVIRONMENT_START.captures_iter(markdown) {

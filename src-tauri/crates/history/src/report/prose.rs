@@ -1,5 +1,7 @@
 //! Makes Markdown from users and models safe: its HTML is shown as text, and nothing in it loads from the network.
 
+use std::ops::Range;
+
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use pulldown_latex::{RenderConfig, Storage, config::DisplayMode};
 
@@ -47,17 +49,19 @@ fn with_plain_dollars(markdown: &str) -> String {
     text
 }
 
+/// Where the code and the maths lie, in order.
+pub fn verbatim_spans(markdown: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_verbatim = |event: &Event| {
+        matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)) | Event::InlineMath(_) | Event::DisplayMath(_))
+    };
+    parser(markdown).into_offset_iter().filter(move |(event, _)| is_verbatim(event)).map(|(_, span)| span)
+}
+
 /// Many models write maths between `\(` and `\)`, or `\[` and `\]`.
 pub fn with_dollars(markdown: &str) -> String {
     let mut text = with_plain_dollars(markdown);
     for (open, close, dollars) in [("\\(", "\\)", "$"), ("\\[", "\\]", "$$")] {
-        let is_verbatim = |event: &Event| {
-            matches!(
-                event,
-                Event::Code(_) | Event::Start(Tag::CodeBlock(_)) | Event::InlineMath(_) | Event::DisplayMath(_)
-            )
-        };
-        let spans = parser(&text).into_offset_iter().filter(|(event, _)| is_verbatim(event)).map(|(_, span)| span);
+        let spans = verbatim_spans(&text);
         let mut changed = String::new();
         let mut copied = 0;
         for span in spans.chain(std::iter::once(text.len()..text.len())) {

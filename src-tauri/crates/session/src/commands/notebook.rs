@@ -2,14 +2,13 @@
 
 use assay_protocol::{Cell, Empty, Entry, Error, Page, Result, limits, params::*};
 use assay_store::{NewCell, PlacedEntry};
+use assay_workspace::notebooks::MAX_TAGS;
 
 use crate::{
     App,
     entries::{announce, announce_deleted, with_progress},
     live::LiveSession,
 };
-
-const MAX_TAGS: usize = 100;
 
 pub async fn list_notebook(app: &App, params: ListNotebook) -> Result<Page<Entry>> {
     let live = app.live(&params.session_id)?;

@@ -39,8 +39,7 @@ const MOST_PAUSES: u32 = 10;
 /// Starts to follow the session's file, if it has one and nothing follows it yet.
 pub fn follow(live: &Arc<LiveSession>) {
     let work = &live.notebook_file;
-    if work.needs_follower.load(Ordering::Relaxed) && !work.has_follower.swap(true, Ordering::Relaxed) {
-        work.needs_follower.store(false, Ordering::Relaxed);
+    if work.is_tied.load(Ordering::Relaxed) && !work.has_follower.swap(true, Ordering::Relaxed) {
         let span = tracing::info_span!(parent: None, "session", session_id = %live.id);
         let live = live.clone();
         let tasks = live.shared.tasks.clone();
@@ -49,7 +48,7 @@ pub fn follow(live: &Arc<LiveSession>) {
 }
 
 pub(super) fn follow_new_path(live: &Arc<LiveSession>) {
-    live.notebook_file.needs_follower.store(true, Ordering::Relaxed);
+    live.notebook_file.is_tied.store(true, Ordering::Relaxed);
     follow(live);
     live.notebook_file.moved.notify_one();
 }

@@ -152,9 +152,10 @@ fn replace(
     let writer = NotebookWriter { store, session_id: &live.id, path, entries, mask: &|| secrets::mask_blocking(live) };
     let mut written: Written = source.map_or_else(|| writer.write_new(), |(base, old)| writer.change(base, old))?;
     let notes = std::mem::take(&mut written.notes);
-    let inside = assay_versions::relative(&live.row()?.workspace, &*path);
+    let row = live.row()?;
+    let inside = assay_versions::relative(&row.workspace, &*path);
     let record = |source| record_version(live, path, source);
-    let is_tied_here = live.row()?.notebook_path.as_ref() == Some(path);
+    let is_tied_here = row.notebook_path.as_ref() == Some(path);
     let is_unchanged = is_tied_here && stamp.is_some() && source.is_some_and(|(_, old)| old == written.bytes);
     if stamp.is_some() && !is_over_own && !is_unchanged {
         record(ArtifactSource::Found)?;

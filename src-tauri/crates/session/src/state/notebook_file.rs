@@ -13,8 +13,8 @@ use tokio::sync::{Notify, watch};
 
 #[derive(Default)]
 pub struct NotebookFileWork {
-    /// Set while the session is tied and no task follows its file yet.
-    pub needs_follower: AtomicBool,
+    /// Set once this process knows the session to be tied, so that a command need not ask the store.
+    pub is_tied: AtomicBool,
     pub has_follower: AtomicBool,
     /// Notified when the notebook changes.
     pub edited: Notify,

@@ -8,7 +8,7 @@ use super::{
     chunks::{Chunk, chunk_header},
     layout::{filled_lines, span_of},
     script::trimmed,
-    text::respell,
+    text::respell_lines,
 };
 
 /// `old` is the cell's text in the file, if it has one.
@@ -65,11 +65,9 @@ fn changed(old: &Chunk, engine: &str, options: &str, body: &str) -> String {
         if keeps_fence && !old.last_line.is_empty() { old.last_line.to_owned() } else { format!("{indent}{mark}") };
 
     let filled = filled_lines(old.inside);
-    let old_lines = old.inside[filled.clone()].lines().map(|line| (old.fence.without_indent(line).to_owned(), line));
-    let mut old_lines: Vec<_> = old_lines.collect();
-    old_lines.last_mut().into_iter().for_each(|(line, _)| line.truncate(line.trim_end().len()));
+    let read = |line: &str| old.fence.without_indent(line).to_owned();
     let spell = |line: &str| format!("{}{line}", if line.is_empty() { indent.trim_end() } else { indent });
-    let lines = respell(old_lines, body.lines(), spell).join("\n");
+    let lines = respell_lines(&old.inside[filled.clone()], body, read, spell);
     let after = Some(&old.inside[filled.end..]).filter(|after| after.ends_with('\n')).unwrap_or("\n");
     match (lines.is_empty(), filled.is_empty()) {
         (true, _) => [&first_line, after, &last_line].concat(),

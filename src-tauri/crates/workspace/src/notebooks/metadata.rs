@@ -10,7 +10,8 @@ use super::{
     outputs::is_json,
 };
 
-const MAX_TAGS: usize = 100;
+/// The most tags that a cell can have.
+pub const MAX_TAGS: usize = 100;
 /// Where a cell that is not in the notebook's language says so, since nbformat has no field for it.
 pub(super) const LANGUAGE_KEY: &str = "assay_language";
 

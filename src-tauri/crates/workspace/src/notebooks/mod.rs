@@ -29,7 +29,7 @@ pub use draft::Draft;
 pub use file::{FileBytes, FileStamp, existing_notebook, sha256};
 pub use ipynb_text::are_same_outputs;
 pub use layout::{Dialect, Layout};
-pub use metadata::with_attachments;
+pub use metadata::{MAX_TAGS, with_attachments};
 pub use read::{format_of, import_notebook, parse_notebook};
 pub use rewrite::{CellToSave, OutputsToSave, Rewritten, rewrite, write_new};
 pub use stand_in::{HostCall, stand_in};

@@ -6,7 +6,7 @@ use super::{
     SourceCell,
     layout::{filled_lines, span_of},
     script::{LANGUAGE_OPTION, Section, TAGS_OPTION, trimmed, uncommented},
-    text::respell,
+    text::respell_lines,
 };
 
 const KIND_OPTIONS: [&str; 3] = [" [markdown]", " [md]", " [raw]"];
@@ -61,14 +61,12 @@ pub(super) fn write(old: Option<&str>, cell: &SourceCell, script_language: Langu
         _ => {
             let filled = filled_lines(section.rest);
             let old_lines =
-                section.rest[filled.clone()].lines().filter(|_| keeps_form && section.quoted_text().is_none());
+                if keeps_form && section.quoted_text().is_none() { &section.rest[filled.clone()] } else { "" };
             let read = |line: &str| if is_commented { uncommented(line) } else { line }.to_owned();
             let spell = |line: &str| if is_commented { commented(line) } else { line.to_owned() };
-            let mut old_lines: Vec<_> = old_lines.map(|line| (read(line), line)).collect();
-            old_lines.last_mut().into_iter().for_each(|(line, _)| line.truncate(line.trim_end().len()));
             let start =
                 if filled.start == 0 && !section.marker.is_empty() { "\n" } else { &section.rest[..filled.start] };
-            start.to_owned() + &respell(old_lines, code.lines(), spell).join("\n")
+            start.to_owned() + &respell_lines(old_lines, code, read, spell)
         }
     };
     let line_end = if section.marker.is_empty() && !marker.is_empty() && !rest.is_empty() { "\n" } else { "" };

@@ -99,3 +99,18 @@ pub(super) fn respell<'a, 'b>(
     };
     new.into_iter().map(respelled).collect()
 }
+
+/// As `respell`, for the lines of a cell in a text format. `read` gives what an old line stands for. A cell lacks the
+/// spaces that end its last line, so that line is recognised without them.
+pub(super) fn respell_lines(
+    old: &str,
+    new: &str,
+    read: impl Fn(&str) -> String,
+    spell: impl Fn(&str) -> String,
+) -> String {
+    let mut old_lines: Vec<_> = old.lines().map(|line| (read(line), line)).collect();
+    if let Some((last, _)) = old_lines.last_mut() {
+        last.truncate(last.trim_end().len());
+    }
+    respell(old_lines, new.lines(), spell).join("\n")
+}
